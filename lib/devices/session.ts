@@ -1,0 +1,90 @@
+// What the saga needs of a device, whatever the protocol. Every failure is a DeviceError.
+import type { Edit } from "../model/data/edit.js";
+import type { InstancePath } from "../model/data/path.js";
+import type { Tree } from "../model/data/tree.js";
+import type { Model } from "../model/schema.js";
+
+/** What a device offers, from its capabilities, its vendor's profile and the inventory. */
+export interface Traits {
+  /** NMDA names (RFC 8342), or `module:name` for a vendor's. "operational" is here whenever state can be read. */
+  readonly readable: readonly string[];
+  readonly candidate: boolean;
+  readonly writableRunning: boolean;
+  /** "persist" outlives the session; "session" is rolled back when the session ends. */
+  readonly confirmedCommit: "persist" | "session" | "none";
+  /** Running must be saved to survive a reboot. */
+  readonly startup: boolean;
+  readonly rollbackOnError: boolean;
+  readonly lock: boolean;
+  readonly xpath: boolean;
+}
+
+/** Enough to recognise one of our sessions later, from another process. Plain JSON. */
+export interface SessionIdentity {
+  readonly id: string;
+  readonly username: string;
+  /** By the device's clock. Ids start again after a reboot, so an id alone proves nothing. */
+  readonly loginTime?: string;
+}
+
+export interface ModuleEntry {
+  readonly name: string;
+  readonly revision?: string;
+  readonly features: readonly string[];
+  readonly implemented: boolean;
+}
+
+export interface YangSource {
+  /** `name@revision.yang`, for messages. */
+  readonly file: string;
+  readonly text: string;
+}
+
+export type WritableDatastore = "candidate" | "running";
+
+/** One request at a time. After a timeout or a lost connection the session is closed for good. */
+export interface Session {
+  readonly traits: Traits;
+  readonly open: boolean;
+  /** Equal for devices that announce the same modules, features and deviations; it changes when they do. */
+  readonly moduleSetId: string;
+  /** Warnings from the device since the last call of this method. */
+  takeWarnings(): string[];
+  /** Asks the device once per session. */
+  identity(): Promise<SessionIdentity>;
+  /**
+   * Makes sure that an earlier session of ours is over, ending it only on proof that it is ours.
+   * False if the device cannot tell.
+   */
+  evict(earlier: SessionIdentity): Promise<boolean>;
+
+  listModules(): Promise<ModuleEntry[]>;
+  /** The text of these modules, and of all that they import or include. Names in `missing` could not be had. */
+  fetchYang(modules: readonly ModuleEntry[]): Promise<{ sources: YangSource[]; missing: string[] }>;
+
+  /**
+   * The subtrees at `paths`, from the root down, with the keys of every entry on the way. A path to a key leaf
+   * thus tells whether its entry exists. Defaults are left out where the device allows.
+   * "operational" has state and configuration; the other datastores have configuration only.
+   */
+  read(model: Model, datastore: string, paths: readonly InstancePath[]): Promise<Tree>;
+  /** As `read`, selected by an XPath whose prefixes are module names. */
+  readXPath(model: Model, datastore: string, xpath: string): Promise<Tree>;
+
+  lock(datastore: WritableDatastore): Promise<void>;
+  unlock(datastore: WritableDatastore): Promise<void>;
+  edit(model: Model, datastore: WritableDatastore, edits: readonly Edit[]): Promise<void>;
+  /** With `confirmed`, the device rolls back after `timeout` seconds. `persistId` is sent where traits allow. */
+  commit(confirmed?: { timeout: number; persistId: string }): Promise<void>;
+  confirm(persistId: string): Promise<void>;
+  cancelCommit(persistId: string): Promise<void>;
+  discardChanges(): Promise<void>;
+  saveStartup(): Promise<void>;
+  /** Sends the rpc or action at `path` and decodes its output. */
+  invoke(model: Model, path: InstancePath, input: Tree): Promise<Tree>;
+  /** The exact message that `edit` would send, for the operator's preview. */
+  showEdit(model: Model, datastore: WritableDatastore, edits: readonly Edit[]): string;
+
+  /** Never rejects. */
+  close(): Promise<void>;
+}
