@@ -15,3 +15,8 @@ export type Data = Value | Tree | readonly Tree[] | readonly Value[];
 export function isTree(data: unknown): data is Tree {
   return typeof data === "object" && data !== null && !Array.isArray(data);
 }
+
+/** Own members only: YANG allows a node named `constructor`. */
+export function memberOf(tree: Tree | undefined, member: string): Data | undefined {
+  return tree && Object.hasOwn(tree, member) ? tree[member] : undefined;
+}

@@ -1,0 +1,33 @@
+// Results go to standard output; progress and errors go to standard error.
+import type { Command } from "commander";
+
+export interface GlobalOptions {
+  readonly config?: string;
+  readonly json: boolean;
+}
+
+export function globalOptions(command: Command): GlobalOptions {
+  const { config, json = false } = command.optsWithGlobals<{ config?: string; json?: boolean }>();
+  return { config, json };
+}
+
+/** Text from a device or a file must not be able to drive the terminal. */
+export function printable(text: string): string {
+  return text.replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) => {
+    return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  });
+}
+
+/** Prints `result` as JSON under `--json`, and otherwise what `text` makes of it. */
+export function print<T>(json: boolean, result: T, text: (result: T) => string): void {
+  process.stdout.write(`${printable(json ? JSON.stringify(result, null, 2) : text(result))}\n`);
+}
+
+export function progress(line: string): void {
+  process.stderr.write(`${printable(line)}\n`);
+}
+
+/** Exit status 1: the command ran, and its answer is a refusal or a failure. */
+export function markFailed(): void {
+  process.exitCode = 1;
+}

@@ -1,0 +1,38 @@
+// Names as people and agents write them: a module name is needed only where a bare name is ambiguous.
+import { nearest } from "../nearest.js";
+import type { SchemaNode } from "../schema.js";
+
+const localName = (member: string): string => member.slice(member.indexOf(":") + 1);
+
+function members(parent: SchemaNode): string[] {
+  // The root lists its members without opening every Document.
+  return (parent.kind === "root" ? parent.model.topLevel : parent.dataChildren).map(({ member }) => member);
+}
+
+/** The child that `name` stands for. A bare name means the parent's own module first, as in RFC 7951. */
+export function resolveChild(parent: SchemaNode, name: string): SchemaNode | undefined {
+  const exact = parent.child(name);
+  if (exact) return exact;
+  if (name.includes(":"))
+    return name === `${parent.module}:${localName(name)}` ? parent.child(localName(name)) : undefined;
+  const [only, second] = members(parent).filter((member) => localName(member) === name);
+  return only && !second ? parent.child(only) : undefined;
+}
+
+/** Why `resolveChild` found nothing, and what to write instead. */
+export function explainMiss(parent: SchemaNode, name: string): { message: string; expected: string } {
+  const all = members(parent);
+  const where = parent.kind === "root" ? "at the top level" : `in ${parent.path}`;
+  const namesakes = all.filter((member) => localName(member) === localName(name));
+  if (namesakes.length > 1 && !name.includes(":")) {
+    return { message: `"${name}" is ambiguous ${where}`, expected: `one of: ${namesakes.join(", ")}` };
+  }
+  const close = nearest(localName(name), all.map(localName));
+  const likely = namesakes.length > 0 ? namesakes : close.flatMap((near) => all.filter((m) => localName(m) === near));
+  const listed = likely.length > 0 ? [...new Set(likely)] : all.slice(0, 20);
+  const more = likely.length === 0 && all.length > listed.length ? `, and ${all.length - listed.length} more` : "";
+  return {
+    message: `There is no "${name}" ${where}`,
+    expected: listed.length > 0 ? `one of: ${listed.join(", ")}${more}` : "nothing below this node",
+  };
+}
