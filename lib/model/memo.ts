@@ -1,0 +1,19 @@
+/** `compute`, run once for each object for as long as that object lives. */
+export function memo<Key extends object, Result>(compute: (key: Key) => Result): (key: Key) => Result {
+  const results = new WeakMap<Key, Result>();
+  return (key) => cached(results, key, compute);
+}
+
+interface Cache<Key, Result> {
+  get(key: Key): Result | undefined;
+  has(key: Key): boolean;
+  set(key: Key, result: Result): unknown;
+}
+
+export function cached<Key, Result>(cache: Cache<Key, Result>, key: Key, compute: (key: Key) => Result): Result {
+  const known = cache.get(key);
+  if (known !== undefined || cache.has(key)) return known as Result;
+  const result = compute(key);
+  cache.set(key, result);
+  return result;
+}

@@ -1,0 +1,42 @@
+// The schema as XPath sees it: no choices or cases, and an operation's parameters directly under the operation.
+import { cached, memo } from "../memo.js";
+import type { Model, SchemaNode } from "../schema.js";
+import { parseXPath } from "./parse.js";
+import { type Expr, XPathError } from "./syntax.js";
+
+const parsedIn = memo((_model: Model) => new Map<string, Expr | XPathError>());
+
+/** A must, when or path of `carrier`, parsed once however many nodes share it. */
+export function expressionOf(carrier: SchemaNode, text: string): Expr | XPathError {
+  return cached(parsedIn(carrier.model), `${carrier.module} ${text}`, () => {
+    try {
+      return parseXPath(text, (prefix) => prefix || carrier.module);
+    } catch (error) {
+      if (error instanceof XPathError) return error;
+      throw error;
+    }
+  });
+}
+
+export function parentOf(node: SchemaNode): SchemaNode | undefined {
+  return node.kind === "input" || node.kind === "output" ? node.dataParent?.dataParent : node.dataParent;
+}
+
+export function childNamed(parent: SchemaNode, module: string, name: string): SchemaNode | undefined {
+  return parent.child(module === parent.module ? name : `${module}:${name}`);
+}
+
+export function isData({ kind }: SchemaNode): boolean {
+  return kind !== "rpc" && kind !== "action" && kind !== "notification";
+}
+
+/** The node's data ancestors from the top down, then the node; empty for the root. */
+export const lineageOf: (node: SchemaNode) => readonly SchemaNode[] = memo((node) =>
+  node.dataParent ? [...lineageOf(node.dataParent), node] : [],
+);
+
+/** The cases between a node and its data parent, innermost first. */
+export const casesOf: (node: SchemaNode) => readonly SchemaNode[] = memo(({ parent }) => {
+  if (parent?.kind === "case") return [parent, ...casesOf(parent)];
+  return parent?.kind === "choice" ? casesOf(parent) : [];
+});
