@@ -27,7 +27,7 @@ export interface Config {
 
 /** Reads `file`, else NAIM_CONFIG, else naim.yaml in the current folder, else in the user's config folder. */
 export function loadConfig(file?: string): Config {
-  const path = findConfig(file);
+  const path = requireConfig(file);
   const text = readText(path);
   const data = parseData(text, path) ?? {};
   const problems = checkSettings(data);
@@ -41,7 +41,7 @@ export function watchConfig(file?: string): () => Config {
   let path: string | undefined;
   let loaded: { stamp: string; config: Config } | undefined;
   return () => {
-    path ??= findConfig(file);
+    path ??= requireConfig(file);
     const stamp = stampOf(path);
     if (loaded?.stamp !== stamp) loaded = { stamp, config: loadConfig(path) };
     return loaded.config;
@@ -58,15 +58,21 @@ export function stampOf(file: string): string {
   }
 }
 
-function findConfig(file: string | undefined): string {
+/** The file that `loadConfig` would read, if there is one. */
+export function findConfig(file?: string): string | undefined {
   const named = file || process.env.NAIM_CONFIG;
-  if (named) return absolutePath(named, ".");
-  const places = [".", envPaths("naim", { suffix: "" }).config].map((folder) => resolve(folder, "naim.yaml"));
-  const found = places.find((place) => existsSync(place));
+  return named ? absolutePath(named, ".") : usualPlaces().find((place) => existsSync(place));
+}
+
+function requireConfig(file: string | undefined): string {
+  const found = findConfig(file);
   if (found) return found;
-  throw new UserError(
-    `There is no configuration at ${places.join(" or ")}. Write one there, or name one with --config or NAIM_CONFIG.`,
-  );
+  const places = usualPlaces().join(" or ");
+  throw new UserError(`There is no configuration at ${places}. Write one, or name it with --config or NAIM_CONFIG.`);
+}
+
+function usualPlaces(): string[] {
+  return [".", envPaths("naim", { suffix: "" }).config].map((folder) => resolve(folder, "naim.yaml"));
 }
 
 function absolutePath(path: string, folder: string): string {
