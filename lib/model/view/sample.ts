@@ -1,0 +1,55 @@
+// A value that a leaf accepts, for examples. Addresses and names are those reserved for documentation.
+import type { Value } from "../data/tree.js";
+import type { SchemaNode } from "../schema.js";
+import { parseText, resolvedType } from "../types/value.js";
+import type { YangType } from "../types/yang-type.js";
+import { membersOf, namedValues } from "./type-text.js";
+
+const TEXTS = [
+  "example",
+  "192.0.2.1",
+  "192.0.2.0/24",
+  "2001:db8::1",
+  "2001:db8::/32",
+  "00:00:5e:00:53:01",
+  "ethernet-1/1",
+  "2030-01-01T00:00:00Z",
+  "64496:1",
+  "0:64496:1",
+  "1",
+  "a",
+  "01",
+  "0001",
+  "49.0001",
+  "0000.0000.0001",
+  "0000.0000.0001.00-00",
+  "/example",
+];
+const LONGEST = 100;
+
+export function sampleValue(leaf: SchemaNode): Value | undefined {
+  if (!leaf.type) return undefined;
+  const examples = (leaf.annotation?.examples ?? []).flatMap((example) =>
+    typeof example === "object" ? [] : String(example),
+  );
+  const members = membersOf(resolvedType(leaf));
+  // Unions with a free-text member mean the others first: Junos lets a variable stand for any number.
+  const typed = members.flatMap((type) => candidates(leaf, type));
+  for (const text of [...examples, ...leaf.defaults, ...typed, ...TEXTS]) {
+    const parsed = text.length <= LONGEST ? parseText(leaf, text) : undefined;
+    if (parsed?.ok) return parsed.value;
+  }
+  return undefined;
+}
+
+function candidates(leaf: SchemaNode, type: YangType): string[] {
+  if (type.base === "boolean") return ["true"];
+  if (type.base === "empty") return [""];
+  if (type.base === "binary") return ["AQID"];
+  if (type.base === "string") return type.typedefs?.some((name) => /ip(v4)?-?addr/.test(name)) ? ["192.0.2.1"] : [];
+  if ("range" in type || /^u?int|decimal/.test(type.base))
+    return ["1", ...(("range" in type && type.range?.match(/-?\d+(\.\d+)?/)?.slice(0, 1)) || [])];
+  return namedValues(leaf.model, type)
+    .slice(0, 1)
+    .map(({ name }) => name);
+}

@@ -1,0 +1,99 @@
+// A model's nodes as columns of numbers. Big models repeat few texts many times, so each text is indexed once.
+import type { Model, SchemaNode } from "../schema.js";
+import type { YangType } from "../types/yang-type.js";
+import { isProtocolOperation } from "./operations.js";
+import { localName } from "./text.js";
+import { membersOf, namedValues, type NamedValue } from "./type-text.js";
+import { withPairs, wordsOf } from "./words.js";
+
+/** One text for each node, and where each word occurs. */
+export class Column {
+  /** The id of each node's text. */
+  readonly ofNode: number[] = [];
+  /** The words of each text. */
+  readonly words: string[][] = [];
+  readonly textsWith = new Map<string, number[]>();
+  private readonly ids = new Map<string, number>();
+
+  constructor(private readonly expand: (words: string[]) => string[] = (words) => words) {}
+
+  push(text: string): void {
+    let id = this.ids.get(text);
+    if (id === undefined) {
+      const words = wordsOf(text);
+      this.ids.set(text, (id = this.words.push(words) - 1));
+      for (const word of new Set(this.expand(words))) {
+        if (!this.textsWith.get(word)?.push(id)) this.textsWith.set(word, [id]);
+      }
+    }
+    this.ofNode.push(id);
+  }
+}
+
+export interface SearchIndex {
+  /** In document order, so that a subtree is a run. */
+  readonly nodes: readonly SchemaNode[];
+  readonly depths: readonly number[];
+  /** How much less likely each node is to be the one that is wanted, whatever the query. */
+  readonly handicaps: readonly number[];
+  readonly names: Column;
+  readonly descriptions: Column;
+  readonly values: Column;
+}
+
+const DESCRIPTION_INDEXED = 240;
+const indexes = new WeakMap<Model, SearchIndex>();
+
+export function indexOf(model: Model): SearchIndex {
+  let index = indexes.get(model);
+  if (!index) indexes.set(model, (index = build(model)));
+  return index;
+}
+
+export function valuesOf(node: SchemaNode): NamedValue[] {
+  return node.type ? membersOf(node.type).flatMap((type) => namedValues(node.model, type)) : [];
+}
+
+function build(model: Model): SearchIndex {
+  const index = {
+    nodes: [] as SchemaNode[],
+    depths: [] as number[],
+    handicaps: [] as number[],
+    names: new Column(withPairs),
+    descriptions: new Column(),
+    values: new Column(withPairs),
+  };
+  const valueTexts = new Map<YangType | undefined, string>();
+  const visit = (node: SchemaNode, depth: number, inherited: number): void => {
+    if (node.kind === "notification") return;
+    const handicap = inherited + handicapOf(node);
+    if (!valueTexts.has(node.type))
+      valueTexts.set(
+        node.type,
+        valuesOf(node)
+          .map(({ name }) => localName(name))
+          .join(" "),
+      );
+    index.nodes.push(node);
+    index.depths.push(depth);
+    index.handicaps.push(handicap + (node.annotation ? -0.15 : 0));
+    index.names.push(node.name);
+    index.descriptions.push(node.annotation?.description ?? node.description?.slice(0, DESCRIPTION_INDEXED) ?? "");
+    index.values.push(valueTexts.get(node.type)!);
+    for (const child of node.dataChildren) visit(child, depth + 1, handicap);
+  };
+  for (const node of model.root.dataChildren) if (!isProtocolOperation(node.member)) visit(node, 0, 0);
+  return index;
+}
+
+/** Junos repeats its whole configuration under a list of templates. */
+export function isTemplateList(node: SchemaNode): boolean {
+  return node.kind === "list" && node.name === "groups" && node.dataParent?.dataParent?.kind === "root";
+}
+
+function handicapOf(node: SchemaNode): number {
+  const parent = node.dataParent!;
+  const startsState = !node.config && (parent.config || parent.kind === "root");
+  const startsDisuse = node.status !== "current" && parent.status === "current";
+  return (startsState ? 0.3 : 0) + (startsDisuse ? 0.4 : 0) + (isTemplateList(node) ? 0.5 : 0);
+}

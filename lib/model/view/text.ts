@@ -1,0 +1,66 @@
+// A model comes from a device, so its text must stay text: it may not add links, HTML or structure to a view.
+
+const UNSEEN = /[\s\p{Cc}\p{Cf}]+/gu;
+const MARKUP = /[\\`*~[<]|&(?=#?\w+;)|(?<![\p{L}\d])_|_(?![\p{L}\d])|:(?=\/\/)|(?<=\bwww)\./gu;
+const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|etc|vs|cf))[.!?] (?=[A-Z'"])/;
+
+export function clip(text: string, most: number): string {
+  if (text.length <= most) return text;
+  const space = text.lastIndexOf(" ", most);
+  return `${text.slice(0, space > most / 2 ? space : most).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+/** One line, without the namespaces that descriptions sometimes quote. */
+export function flatten(text: string): string {
+  return text
+    .replace(UNSEEN, " ")
+    .replace(/\burn:[^\s'"]*/g, "(a URN)")
+    .trim();
+}
+
+/** Markdown that shows as exactly this text, when it does not start a line. */
+export function prose(text: string, most: number): string {
+  return clip(flatten(text), most).replace(MARKUP, "\\$&");
+}
+
+export function firstSentence(text: string): string {
+  const line = flatten(text.slice(0, 1000));
+  const end = line.search(SENTENCE_END);
+  return (end < 0 ? line : line.slice(0, end)).replace(/\.$/, "");
+}
+
+/** A code span that `text` cannot close. */
+export function code(text: string): string {
+  const line = escapeUnseen(text);
+  const fence = "`".repeat(1 + (line.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0));
+  return fence.length > 1 || line === "" ? `${fence} ${line} ${fence}` : `\`${line}\``;
+}
+
+export function escapeUnseen(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) =>
+    character.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
+  );
+}
+
+/** A value or the name of one, bare where that is safe. */
+export function literal(text: string): string {
+  return /^[A-Za-z\d-]+([_.:/+-]+[A-Za-z\d]+)*$/.test(text) && !text.includes("://") && text.length <= 200
+    ? text
+    : code(JSON.stringify(clip(text, 200)));
+}
+
+export function localName(name: string): string {
+  return name.slice(name.indexOf(":") + 1);
+}
+
+/** An XPath without the module names in its steps; those in quoted identities stay. */
+export function shortXPath(xpath: string): string {
+  return xpath.replace(/('[^']*'|"[^"]*")|(?<![\w.-])[A-Za-z_][\w.-]*:(?=[A-Za-z_*])/g, "$1").replace(/\s+/g, " ");
+}
+
+const TOKEN = / ?[A-Z]?[a-z]{1,8}|-[a-z]{1,5}| ?[A-Z]{1,2}|\d{1,3}| +(?= )| ?[^]/g;
+
+/** About how many tokens a language model needs for `text`, erring on the high side. */
+export function tokenCost(text: string): number {
+  return (text.match(TOKEN)?.length ?? 0) + Buffer.byteLength(text) - text.length;
+}
