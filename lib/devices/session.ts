@@ -45,7 +45,11 @@ export type WritableDatastore = "candidate" | "running";
 /** One request at a time. After a timeout or a lost connection the session is closed for good. */
 export interface Session {
   readonly traits: Traits;
+  /** The name of the vendor's profile in use, for the operator. */
+  readonly profile: string;
   readonly open: boolean;
+  /** A lock was taken and not given back, so the session must not serve anyone else. */
+  readonly holdsLock: boolean;
   /** Equal for devices that announce the same modules, features and deviations; it changes when they do. */
   readonly moduleSetId: string;
   /** Warnings from the device since the last call of this method. */
@@ -54,7 +58,7 @@ export interface Session {
   identity(): Promise<SessionIdentity>;
   /**
    * Makes sure that an earlier session of ours is over, ending it only on proof that it is ours.
-   * False if the device cannot tell.
+   * False if the device cannot tell. True for this very session, which is left alone.
    */
   evict(earlier: SessionIdentity): Promise<boolean>;
 
@@ -72,11 +76,15 @@ export interface Session {
   readXPath(model: Model, datastore: string, xpath: string): Promise<Tree>;
 
   lock(datastore: WritableDatastore): Promise<void>;
+  /** A refusal is only a warning, and leaves `holdsLock` set. */
   unlock(datastore: WritableDatastore): Promise<void>;
   edit(model: Model, datastore: WritableDatastore, edits: readonly Edit[]): Promise<void>;
   /** With `confirmed`, the device rolls back after `timeout` seconds. `persistId` is sent where traits allow. */
   commit(confirmed?: { timeout: number; persistId: string }): Promise<void>;
+  /** The timer that `commit` really sets when asked for `seconds`: never shorter, and longer on some devices. */
+  confirmTimeout(seconds: number): number;
   confirm(persistId: string): Promise<void>;
+  /** On a device with no cancel-commit this closes the session, which is what rolls the commit back. */
   cancelCommit(persistId: string): Promise<void>;
   discardChanges(): Promise<void>;
   saveStartup(): Promise<void>;

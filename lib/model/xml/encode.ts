@@ -38,9 +38,12 @@ export function encodeInstance(node: SchemaNode, data: Data): XmlElement {
 }
 
 /** Declares each module's name as a prefix. */
-export function modulePrefixes(model: Model, modules: Iterable<string>): Prefixes | undefined {
+export function modulePrefixes(model: Model, modules: Iterable<string>, outer?: Prefixes): Prefixes | undefined {
   const known = [...modules].flatMap((name) => model.module(name) ?? []);
-  return declare(known.map(({ name, namespace }) => [name, namespace]));
+  return declare(
+    known.map(({ name, namespace }) => [name, namespace]),
+    outer,
+  );
 }
 
 const ranks = new WeakMap<SchemaNode, number>();

@@ -1,0 +1,77 @@
+// How to speak to one device: its capabilities, corrected by its vendor's profile and the inventory.
+import { createHash } from "node:crypto";
+import type { Device } from "../../config/device-settings.js";
+import type { Traits } from "../session.js";
+import { parameter, splitQuery, type Hello } from "./hello.js";
+import { NMDA } from "./names.js";
+import { chooseProfile, type Profile } from "./profiles.js";
+
+export interface Dialect {
+  readonly hello: Hello;
+  readonly profile: Profile & { readonly name: string };
+  readonly traits: Traits;
+  readonly moduleSetId: string;
+  /** The mode that leaves defaults out (RFC 6243), if the device has one. */
+  readonly withDefaults: "explicit" | "trim" | undefined;
+  readonly getData: boolean;
+  readonly cancelCommit: boolean;
+  readonly saveRpc: Profile["save_rpc"];
+}
+
+export function dialectOf(device: Device, hello: Hello): Dialect {
+  const profile = chooseProfile(device, hello.capabilities);
+  const has = (capability: string): boolean => hello.standard.has(capability);
+  const hasModule = (namespace?: string): boolean => hello.capabilities.some((uri) => splitQuery(uri)[0] === namespace);
+
+  const candidate = profile.candidate ?? has("candidate:1.0");
+  // RFC 8526 section 2: a server with get-data announces yang-library 1.1.
+  const getData = profile.get_data ?? (has("yang-library:1.1") || hasModule(NMDA));
+  const saveRpc = !has("startup:1.0") && hasModule(profile.save_rpc?.namespace) ? profile.save_rpc : undefined;
+  const optional = { candidate, startup: has("startup:1.0"), intended: getData };
+  const traits: Traits = {
+    readable: [
+      "running",
+      ...Object.entries(optional).flatMap(([name, offered]) => (offered ? [name] : [])),
+      "operational",
+    ],
+    candidate,
+    writableRunning: profile.writable_running ?? has("writable-running:1.0"),
+    confirmedCommit: candidate ? (profile.confirmed_commit ?? confirmedCommitOf(hello)) : "none",
+    startup: profile.startup ?? (has("startup:1.0") || saveRpc !== undefined),
+    rollbackOnError: profile.rollback_on_error ?? has("rollback-on-error:1.0"),
+    lock: profile.lock ?? true,
+    xpath: profile.xpath ?? has("xpath:1.0"),
+  };
+  return {
+    hello,
+    profile,
+    traits,
+    moduleSetId: moduleSetIdOf(device, hello, profile),
+    withDefaults: profile.with_defaults === false ? undefined : withDefaultsOf(hello),
+    getData,
+    cancelCommit: traits.confirmedCommit === "persist" || (has("confirmed-commit:1.1") && hello.base === "1.1"),
+    saveRpc,
+  };
+}
+
+/** `persist` came with NETCONF 1.1. netconfd announces it to a 1.0 session too, and then refuses it. */
+function confirmedCommitOf({ standard, base }: Hello): Traits["confirmedCommit"] {
+  if (standard.has("confirmed-commit:1.1")) return base === "1.1" ? "persist" : "session";
+  return standard.has("confirmed-commit:1.0") ? "session" : "none";
+}
+
+function withDefaultsOf({ standard }: Hello): Dialect["withDefaults"] {
+  const query = standard.get("with-defaults:1.0");
+  const modes = [...parameter(query, "basic-mode"), ...parameter(query, "also-supported")];
+  return (["explicit", "trim"] as const).find((mode) => modes.includes(mode));
+}
+
+function moduleSetIdOf(device: Device, { capabilities, standard }: Hello, profile: Profile): string {
+  // A yang-library's id stands for modules that the hello leaves out, and means something on its own server only.
+  const hasLibrary = standard.has("yang-library:1.0") || standard.has("yang-library:1.1");
+  const complete = profile.complete_hello ?? (!hasLibrary && capabilities.some((uri) => uri.includes("module=")));
+  const server = complete ? [] : [device.name, device.host, device.port];
+  return createHash("sha256")
+    .update(JSON.stringify([capabilities.toSorted(), server]))
+    .digest("hex");
+}

@@ -1,0 +1,216 @@
+import type { Device } from "../../config/device-settings.js";
+import type { Edit } from "../../model/data/edit.js";
+import { nodeAt, type InstancePath } from "../../model/data/path.js";
+import { getAt } from "../../model/data/select.js";
+import type { Tree } from "../../model/data/tree.js";
+import type { Model } from "../../model/schema.js";
+import { decodeTreeInTurns, schemaChild } from "../../model/xml/decode.js";
+import { element, type XmlElement } from "../../model/xml/element.js";
+import { DeviceError } from "../device-error.js";
+import { fetchYang } from "../fetch-yang.js";
+import type { ModuleEntry, Session, SessionIdentity, Traits, WritableDatastore } from "../session.js";
+import type { Channel } from "./channel.js";
+import type { Dialect } from "./dialect.js";
+import { configOf, invocationOf, keyValues } from "./edit-config.js";
+import { getSchema, readCatalog, type Catalog } from "./modules.js";
+import { describeSession, evict, identify } from "./monitoring.js";
+import * as operations from "./operations.js";
+import { Reader } from "./read.js";
+import { encodable, RpcClient } from "./rpc.js";
+import { childOf } from "./subtree-filter.js";
+
+const CLOSE_TIMEOUT_MS = 2000;
+
+export class NetconfSession implements Session {
+  readonly traits: Traits;
+  readonly profile: string;
+  readonly moduleSetId: string;
+  readonly #rpc: RpcClient;
+  readonly #reader: Reader;
+  readonly #locks = new Set<WritableDatastore>();
+  #identity: SessionIdentity | undefined;
+  #catalog: Catalog | undefined;
+
+  constructor(
+    private readonly device: Device,
+    private readonly username: string,
+    private readonly channel: Channel,
+    private readonly dialect: Dialect,
+  ) {
+    this.traits = dialect.traits;
+    this.profile = dialect.profile.name;
+    this.moduleSetId = dialect.moduleSetId;
+    const timeoutMs = (device.rpc_timeout ?? 120) * 1000;
+    this.#rpc = new RpcClient(channel, { timeoutMs, elementPrefix: dialect.profile.element_prefix ?? false });
+    this.#reader = new Reader(this.#rpc, dialect);
+  }
+
+  get open(): boolean {
+    return this.channel.open;
+  }
+
+  get holdsLock(): boolean {
+    return this.open && this.#locks.size > 0;
+  }
+
+  takeWarnings(): string[] {
+    return this.#rpc.takeWarnings();
+  }
+
+  async identity(): Promise<SessionIdentity> {
+    return (this.#identity ??= await identify(this.#rpc, this.dialect.hello.sessionId, this.username));
+  }
+
+  evict(earlier: SessionIdentity): Promise<boolean> {
+    return evict(this.#rpc, this.dialect.hello.sessionId, earlier);
+  }
+
+  async listModules(): Promise<ModuleEntry[]> {
+    this.#catalog = await readCatalog(this.#rpc, this.dialect);
+    return this.#catalog.modules;
+  }
+
+  async fetchYang(modules: readonly ModuleEntry[]): ReturnType<Session["fetchYang"]> {
+    const { revisions } = (this.#catalog ??= await readCatalog(this.#rpc, this.dialect));
+    return fetchYang(modules, {
+      download: (wanted) => getSchema(this.#rpc, wanted),
+      revisions,
+      folder: this.device.yang_dir,
+    });
+  }
+
+  read(model: Model, datastore: string, paths: readonly InstancePath[]): Promise<Tree> {
+    return this.#reader.paths(model, datastore, paths);
+  }
+
+  readXPath(model: Model, datastore: string, xpath: string): Promise<Tree> {
+    return this.#reader.xpath(model, datastore, xpath);
+  }
+
+  async lock(datastore: WritableDatastore): Promise<void> {
+    if (!this.traits.lock) return;
+    await this.#rpc.write(operations.lock(datastore)).catch(async (error: DeviceError) => {
+      throw await this.#explainLock(datastore, error);
+    });
+    this.#locks.add(datastore);
+  }
+
+  async unlock(datastore: WritableDatastore): Promise<void> {
+    if (!this.traits.lock) return;
+    try {
+      await this.#rpc.write(operations.unlock(datastore));
+      this.#locks.delete(datastore);
+    } catch (error) {
+      if (!this.open) throw error;
+      this.#rpc.warn((error as Error).message);
+    }
+  }
+
+  async edit(model: Model, datastore: WritableDatastore, edits: readonly Edit[]): Promise<void> {
+    const needed = this.dialect.hello.base === "1.0" ? await this.#withoutIdleRemovals(model, datastore, edits) : edits;
+    if (needed.length > 0) await this.#rpc.write(this.#editConfig(model, datastore, needed));
+  }
+
+  showEdit(model: Model, datastore: WritableDatastore, edits: readonly Edit[]): string {
+    return this.#rpc.show(this.#editConfig(model, datastore, edits));
+  }
+
+  async commit(confirmed?: { timeout: number; persistId: string }): Promise<void> {
+    if (!confirmed) return this.#rpc.write(operations.commit());
+    if (this.traits.confirmedCommit === "none")
+      throw new DeviceError("unsupported", "The device has no confirmed commit.");
+    const timeout = this.confirmTimeout(confirmed.timeout);
+    return this.#rpc.write(operations.confirmedCommit(timeout, this.#persist(confirmed.persistId)));
+  }
+
+  confirmTimeout(seconds: number): number {
+    return this.dialect.profile.confirm_in_minutes ? Math.max(2, Math.ceil(seconds / 60)) * 60 : Math.ceil(seconds);
+  }
+
+  confirm(persistId: string): Promise<void> {
+    return this.#rpc.write(operations.commit(this.#persist(persistId)));
+  }
+
+  cancelCommit(persistId: string): Promise<void> {
+    return this.dialect.cancelCommit
+      ? this.#rpc.write(operations.cancelCommit(this.#persist(persistId)))
+      : this.close();
+  }
+
+  discardChanges(): Promise<void> {
+    return this.#rpc.write(operations.discardChanges);
+  }
+
+  async saveStartup(): Promise<void> {
+    const { saveRpc } = this.dialect;
+    if (saveRpc) await this.#rpc.call(element(saveRpc.namespace, saveRpc.name), false);
+    else await this.#rpc.write(operations.copyRunningToStartup);
+  }
+
+  async invoke(model: Model, path: InstancePath, input: Tree): Promise<Tree> {
+    if (path.length > 1 && this.dialect.profile.actions === false)
+      throw new DeviceError(
+        "unsupported",
+        "Actions do not work on this kind of device. If they do, set overrides.actions.",
+      );
+    const reply = await this.#rpc.call(
+      encodable(() => invocationOf(model.root, path, input)),
+      false,
+    );
+    const output = childOf(nodeAt(model, path), "output");
+    const isOutput = (each: XmlElement): boolean =>
+      !["ok", "rpc-error"].includes(each.name) || Boolean(schemaChild(output, each));
+    return decodeTreeInTurns(output, reply.children.filter(isOutput));
+  }
+
+  async close(): Promise<void> {
+    // Waiting for the reply means that the locks are free on return.
+    if (this.open && !this.channel.busy)
+      await this.#rpc.call(operations.closeSession, false, CLOSE_TIMEOUT_MS).catch(() => {});
+    this.channel.close();
+  }
+
+  #persist(persistId: string): string | undefined {
+    return this.traits.confirmedCommit === "persist" ? persistId : undefined;
+  }
+
+  #editConfig(model: Model, datastore: WritableDatastore, edits: readonly Edit[]): XmlElement {
+    const { profile, hello } = this.dialect;
+    const hasApostrophe = (edit: Edit): boolean => [...keyValues(model, edit)].some((key) => String(key).includes("'"));
+    if (profile.apostrophe_in_key === false && edits.some(hasApostrophe))
+      throw new DeviceError(
+        "unsupported",
+        "An apostrophe in a list key crashes this kind of device. Choose another key.",
+      );
+    const asDelete = (edit: Edit): Edit => (edit.operation === "remove" ? { ...edit, operation: "delete" } : edit);
+    const config = encodable(() => configOf(model, hello.base === "1.0" ? edits.map(asDelete) : edits));
+    return operations.editConfig(datastore, config, this.traits.rollbackOnError);
+  }
+
+  /** NETCONF 1.0 has no remove, and its delete fails on what is absent. */
+  async #withoutIdleRemovals(model: Model, datastore: string, edits: readonly Edit[]): Promise<Edit[]> {
+    const removed = edits.filter(({ operation }) => operation === "remove").map(({ path }) => path);
+    const present = await this.read(model, datastore, removed);
+    return edits.filter(({ operation, path }) => operation !== "remove" || getAt(present, path) !== undefined);
+  }
+
+  async #explainLock(datastore: string, error: DeviceError): Promise<DeviceError> {
+    const { kind, message, rpcErrors } = error;
+    if (rpcErrors.some(({ tag }) => tag === "operation-not-supported"))
+      return new DeviceError(
+        "unsupported",
+        `${message} To write without a lock, set overrides.lock: false.`,
+        rpcErrors,
+      );
+    if (kind !== "busy") return error;
+    // Session id 0 stands for a holder that is not a NETCONF session (RFC 6241 section 7.5).
+    const id = rpcErrors.map(({ info }) => info?.["session-id"]).find((each) => Number(each) > 0);
+    const holder = id && (await describeSession(this.#rpc, id).catch(() => `session ${Number(id)}`));
+    const cause = holder ? `is locked by ${holder}` : "is locked, or has someone's uncommitted edits";
+    return new DeviceError(
+      "busy",
+      `The ${datastore} datastore ${cause}. Wait, or ask them to finish. ${message}`,
+      rpcErrors,
+    );
+  }
+}

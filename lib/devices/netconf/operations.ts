@@ -1,0 +1,89 @@
+// The protocol's operations as elements (RFC 6241 sections 7 and 8, RFC 8526), with parameters in schema order.
+import { attribute, declare, element, type Prefixes, type XmlElement } from "../../model/xml/element.js";
+import { BASE, DATASTORES, NMDA, WITH_DEFAULTS } from "./names.js";
+
+export type Filter =
+  { readonly subtree: readonly XmlElement[] } | { readonly xpath: string; readonly prefixes: Prefixes | undefined };
+
+type Part = XmlElement | false | undefined;
+
+function base(name: string, content: string | readonly Part[] = []): XmlElement {
+  return element(BASE, name, typeof content === "string" ? content : present(content));
+}
+
+function present(parts: readonly Part[]): XmlElement[] {
+  return parts.filter((part) => typeof part === "object");
+}
+
+function optional(name: string, text: string | undefined, namespace = BASE): Part {
+  return text !== undefined && element(namespace, name, text);
+}
+
+function filterOf(filter: Filter): XmlElement {
+  if ("subtree" in filter)
+    return element(BASE, "filter", filter.subtree, { attributes: [attribute("type", "subtree")] });
+  const attributes = [attribute("type", "xpath"), attribute("select", filter.xpath)];
+  return element(BASE, "filter", [], { attributes, prefixes: filter.prefixes });
+}
+
+export function get(filter: Filter): XmlElement {
+  return base("get", [filterOf(filter)]);
+}
+
+export function getConfig(source: string, filter: Filter, withDefaults: string | undefined): XmlElement {
+  return base("get-config", [
+    base("source", [base(source)]),
+    filterOf(filter),
+    optional("with-defaults", withDefaults, WITH_DEFAULTS),
+  ]);
+}
+
+export function getData(datastore: string, filter: Filter, withDefaults: string | undefined): XmlElement {
+  const parts = [
+    element(NMDA, "datastore", `ds:${datastore}`, { prefixes: declare([["ds", DATASTORES]]) }),
+    "subtree" in filter
+      ? element(NMDA, "subtree-filter", filter.subtree)
+      : element(NMDA, "xpath-filter", filter.xpath, { prefixes: filter.prefixes }),
+    optional("with-defaults", withDefaults, NMDA),
+  ];
+  return element(NMDA, "get-data", present(parts));
+}
+
+export function editConfig(target: string, config: readonly XmlElement[], rollbackOnError: boolean): XmlElement {
+  return base("edit-config", [
+    base("target", [base(target)]),
+    rollbackOnError && base("error-option", "rollback-on-error"),
+    base("config", config),
+  ]);
+}
+
+export function lock(target: string): XmlElement {
+  return base("lock", [base("target", [base(target)])]);
+}
+
+export function unlock(target: string): XmlElement {
+  return base("unlock", [base("target", [base(target)])]);
+}
+
+export function confirmedCommit(timeout: number, persist: string | undefined): XmlElement {
+  return base("commit", [base("confirmed"), base("confirm-timeout", String(timeout)), optional("persist", persist)]);
+}
+
+export function commit(persistId?: string): XmlElement {
+  return base("commit", [optional("persist-id", persistId)]);
+}
+
+export function cancelCommit(persistId: string | undefined): XmlElement {
+  return base("cancel-commit", [optional("persist-id", persistId)]);
+}
+
+export function killSession(id: string): XmlElement {
+  return base("kill-session", [base("session-id", id)]);
+}
+
+export const discardChanges = base("discard-changes");
+export const closeSession = base("close-session");
+export const copyRunningToStartup = base("copy-config", [
+  base("target", [base("startup")]),
+  base("source", [base("running")]),
+]);

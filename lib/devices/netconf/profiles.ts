@@ -1,0 +1,43 @@
+// What one vendor needs beyond the RFCs. Only netconfd's was tried on the real thing; the others come from reports.
+import type { Device } from "../../config/device-settings.js";
+
+export type Profile = NonNullable<Device["overrides"]> & {
+  /** Part of a capability that only this vendor announces. */
+  readonly sign?: string;
+  /** Saves running where there is no startup datastore, if the hello announces its namespace. */
+  readonly save_rpc?: { readonly namespace: string; readonly name: string };
+  /** Whether equal hellos prove equal modules. By default they do unless the device has a yang-library. */
+  readonly complete_hello?: boolean;
+};
+
+const PROFILES: Record<NonNullable<Device["profile"]>, Profile> = {
+  standard: {},
+  netconfd: {
+    sign: "yuma123.org/ns/",
+    // Its get-data ignores datastore and filter, and an apostrophe in a key crashes it just after its ok.
+    get_data: false,
+    actions: false,
+    apostrophe_in_key: false,
+    complete_hello: true,
+  },
+  junos: { sign: "xml.juniper.net/netconf/junos/", confirm_in_minutes: true, complete_hello: false },
+  iosxe: {
+    sign: "cisco.com/ns/yang/Cisco-IOS-XE-",
+    save_rpc: { namespace: "http://cisco.com/yang/cisco-ia", name: "save-config" },
+  },
+  iosxr: { sign: "cisco.com/ns/yang/Cisco-IOS-XR-" },
+  nxos: { sign: "cisco.com/ns/yang/cisco-nx-os-device" },
+  sros: { sign: "urn:nokia.com:sros:" },
+  eos: { sign: "arista.com/yang/" },
+  // These two drop or delay an rpc that arrives while they still work on our hello.
+  huawei: { sign: "huawei.com/netconf/", hello_pause: 0.2 },
+  h3c: { sign: "h3c.com/netconf/", hello_pause: 0.2 },
+};
+
+export function chooseProfile(device: Device, capabilities: readonly string[]): Profile & { readonly name: string } {
+  const names = Object.keys(PROFILES) as (keyof typeof PROFILES)[];
+  const isAnnounced = ({ sign }: Profile): boolean =>
+    sign !== undefined && capabilities.some((uri) => uri.includes(sign));
+  const name = device.profile ?? names.find((each) => isAnnounced(PROFILES[each])) ?? "standard";
+  return { ...PROFILES[name], ...device.overrides, name };
+}

@@ -1,0 +1,103 @@
+// Remote procedure calls (RFC 6241 section 4), one in flight at a time.
+import { attribute, childNamed, element, XmlError, type XmlElement } from "../../model/xml/element.js";
+import { writeXml } from "../../model/xml/write.js";
+import { DeviceError } from "../device-error.js";
+import type { Channel } from "./channel.js";
+import { XML_DECLARATION } from "./hello.js";
+import { BASE } from "./names.js";
+import { describeRpcError, isWarning, refusal, rpcErrorsIn } from "./rpc-error.js";
+
+const MAX_WARNINGS = 100;
+const SIGNS_OF_SUCCESS = ["ok", "commit-success", "load-success", "rpc-error"];
+
+export class RpcClient {
+  #nextId = 1;
+  #queue: Promise<unknown> = Promise.resolve();
+  #warnings: string[] = [];
+
+  constructor(
+    private readonly channel: Channel,
+    private readonly options: { readonly timeoutMs: number; readonly elementPrefix: boolean },
+  ) {}
+
+  /** The reply's data element. */
+  async read(operation: XmlElement): Promise<XmlElement> {
+    const reply = await this.call(operation, true);
+    const data = childNamed(reply, "data");
+    // Nothing at all is how some devices say that nothing matched. Anything else must not pass for that.
+    const isEmpty = reply.children.every(({ name }) => name === "ok" || name === "rpc-error");
+    if (data ?? isEmpty) return data ?? element(BASE, "data");
+    throw new DeviceError(
+      "unsupported",
+      `The reply to ${operation.name} has no data element. Put the device's NETCONF in its standard mode.`,
+    );
+  }
+
+  /** Success must be stated, by an ok or by warnings alone: the mere absence of an error proves nothing. */
+  async write(operation: XmlElement): Promise<void> {
+    if (statesSuccess(await this.call(operation, false))) return;
+    this.channel.close();
+    throw new DeviceError(
+      "lost",
+      `The device answered ${operation.name} with neither ok nor an error, so the outcome is unknown.`,
+    );
+  }
+
+  /** The whole reply. Any rpc-error of severity error is thrown. */
+  call(operation: XmlElement, isRead: boolean, timeoutMs = this.options.timeoutMs): Promise<XmlElement> {
+    const reply = this.#queue.then(() => this.#send(operation, isRead, timeoutMs));
+    this.#queue = reply.then(ignore, ignore);
+    return reply;
+  }
+
+  /** The message that would be sent next for this operation. */
+  show(operation: XmlElement): string {
+    const rpc = element(BASE, "rpc", [operation], { attributes: [attribute("message-id", String(this.#nextId))] });
+    const prefixed = this.options.elementPrefix ? { prefix: "nc", namespace: BASE } : undefined;
+    return XML_DECLARATION + encodable(() => writeXml(rpc, prefixed));
+  }
+
+  warn(warning: string): void {
+    if (this.#warnings.length < MAX_WARNINGS) this.#warnings.push(warning);
+  }
+
+  takeWarnings(): string[] {
+    return this.#warnings.splice(0);
+  }
+
+  async #send(operation: XmlElement, isRead: boolean, timeoutMs: number): Promise<XmlElement> {
+    const request = this.show(operation);
+    const id = String(this.#nextId++);
+    const isAnswer = ({ name, attributes }: XmlElement): boolean =>
+      // A device that could not parse the request answers with no id.
+      name === "rpc-reply" && (attributes.find((each) => each.name === "message-id")?.value ?? id) === id;
+    const { name } = operation;
+    const reply = await this.channel.exchange({
+      name,
+      request,
+      isRead,
+      timeoutMs,
+      timeoutSetting: "rpc_timeout",
+      isAnswer,
+    });
+    const errors = rpcErrorsIn(reply);
+    if (!errors.every(isWarning)) throw refusal(name, errors);
+    for (const warning of errors) this.warn(`The device warned on ${name}: ${describeRpcError(warning)}`);
+    return reply;
+  }
+}
+
+function ignore(): void {}
+
+function statesSuccess({ children }: XmlElement): boolean {
+  return children.some((child) => SIGNS_OF_SUCCESS.includes(child.name) || statesSuccess(child));
+}
+
+/** Data that XML cannot carry is refused before anything is sent. */
+export function encodable<Result>(encode: () => Result): Result {
+  try {
+    return encode();
+  } catch (error) {
+    throw error instanceof XmlError ? new DeviceError("unsupported", `Nothing was sent: ${error.message}.`) : error;
+  }
+}

@@ -1,0 +1,76 @@
+// Paths merged into one subtree filter (RFC 6241 section 6).
+import { entryId, type InstancePath, type Step } from "../../model/data/path.js";
+import type { Model, SchemaNode } from "../../model/schema.js";
+import { element, type XmlElement } from "../../model/xml/element.js";
+import { encodeInstance, namespaceOf } from "../../model/xml/encode.js";
+import { DeviceError } from "../device-error.js";
+
+/** What is asked for at the root, in a container, or in one entry or every entry of a list. */
+export interface Selection {
+  readonly node: SchemaNode;
+  readonly keys: Step["keys"];
+  whole: boolean;
+  /** For each child, its entries by id. `EVERY` stands for all of them, and for a child that is not a list. */
+  readonly children: Map<SchemaNode, Map<string, Selection>>;
+}
+
+export const EVERY = "";
+
+export function childOf(parent: SchemaNode, member: string): SchemaNode {
+  const node = parent.child(member);
+  if (node) return node;
+  throw new DeviceError("unsupported", `The device's model has no ${member} in ${parent.path || "its top level"}.`);
+}
+
+export function select(model: Model, paths: readonly InstancePath[]): Selection {
+  const root: Selection = { node: model.root, keys: undefined, whole: false, children: new Map() };
+  for (const path of paths) {
+    let selection = root;
+    for (const step of path) {
+      const node = childOf(selection.node, step.member);
+      // A content match on a leaf-list's value would hide the whole parent when it fails.
+      const keys = node.kind === "list" ? step.keys : undefined;
+      const id = keys ? entryId(keys) : EVERY;
+      const entries = selection.children.get(node) ?? new Map<string, Selection>();
+      selection.children.set(node, entries);
+      selection = entries.get(id) ?? { node, keys, whole: false, children: new Map() };
+      entries.set(id, selection);
+    }
+    selection.whole = true;
+  }
+  return root;
+}
+
+export function subtreeFilter(root: Selection, configOnly: boolean): XmlElement[] {
+  if (!root.whole) return childFilters(root);
+  // Some devices refuse a read with no filter, and others answer it with data that they have no YANG for.
+  const { model } = root.node;
+  return model.topLevel
+    .filter(({ kind, config }) => !["rpc", "notification"].includes(kind) && (config || !configOnly))
+    .map(({ member }) => {
+      const [module = "", name = ""] = member.split(":");
+      return element(model.module(module)?.namespace ?? "", name);
+    });
+}
+
+function childFilters({ node, keys, children }: Selection): XmlElement[] {
+  return [...children].flatMap(([child, entries]) => {
+    if (!keys && node.keys.includes(child.member)) return [];
+    const every = entries.get(EVERY);
+    // The filter for every entry goes first, because some devices answer in the filter's order.
+    const particular = every?.whole ? [] : [...entries.values()].filter((entry) => entry !== every);
+    return [...(every ? [every] : []), ...particular].map(filterFor);
+  });
+}
+
+/** An entry with content matches alone would be returned whole, so a path to its key selects that key once more. */
+function filterFor(selection: Selection): XmlElement {
+  const { node, keys, whole } = selection;
+  const keyFilters = (keys || !whole ? node.keys : []).map((name) => {
+    const key = childOf(node, name);
+    return keys ? encodeInstance(key, keys[name]!) : element(namespaceOf(key), key.name);
+  });
+  // An empty key is no content match but a selection, which would narrow an entry to its keys.
+  const matches = whole ? keyFilters.filter(({ text }) => text.trim()) : keyFilters;
+  return element(namespaceOf(node), node.name, whole ? matches : [...matches, ...childFilters(selection)]);
+}
