@@ -60,6 +60,14 @@ export function diff(model: Model, before: Tree, after: Tree): Change[] {
   return [...diffTree(model.root, [], before, after)];
 }
 
+/** Whether two values of a leaf, container or list entry are equal, whatever the order of system-ordered lists. */
+export function sameData(node: SchemaNode, a: Data | undefined, b: Data | undefined): boolean {
+  const hasChildren = node.kind === "container" || node.kind === "list";
+  return hasChildren && isTree(a) && isTree(b)
+    ? diffTree(node, [], a, b).next().done === true
+    : isDeepStrictEqual(a, b);
+}
+
 /** Whether an order change is more than what deleting and appending entries brings about anyway. */
 export function reorders(model: Model, change: Change): boolean {
   return placements(nodeAt(model, change.path), change).length > 0;

@@ -32,19 +32,26 @@ export function getAt(tree: Tree, path: InstancePath): Data | undefined {
 /** Paths with their common steps shared. */
 interface Selection {
   whole: boolean;
-  readonly members: Map<string, { every?: Selection; readonly entries: Map<string, Selection> }>;
+  readonly keys: Step["keys"];
+  readonly members: Map<string, Slot>;
 }
 
-const emptySelection = (): Selection => ({ whole: false, members: new Map() });
+/** What is selected of one member: of all its entries, and of single ones. */
+interface Slot {
+  every?: Selection;
+  readonly entries: Map<string, Selection>;
+}
+
+const emptySelection = (keys?: Step["keys"]): Selection => ({ whole: false, keys, members: new Map() });
 
 function selectionOf(paths: readonly InstancePath[]): Selection {
   const root = emptySelection();
   for (const path of paths) {
     let selection = root;
     for (const { member, keys } of path) {
-      const slot = selection.members.get(member) ?? { entries: new Map<string, Selection>() };
+      const slot: Slot = selection.members.get(member) ?? { entries: new Map() };
       selection.members.set(member, slot);
-      selection = keys ? (slot.entries.get(entryId(keys)) ?? emptySelection()) : (slot.every ??= emptySelection());
+      selection = keys ? (slot.entries.get(entryId(keys)) ?? emptySelection(keys)) : (slot.every ??= emptySelection());
       if (keys) slot.entries.set(entryId(keys), selection);
     }
     selection.whole = true;
@@ -52,28 +59,37 @@ function selectionOf(paths: readonly InstancePath[]): Selection {
   return root;
 }
 
+function pickEntries(list: SchemaNode, entries: readonly Entry[], slots: readonly Slot[]): Entry[] {
+  const every = slots.flatMap((slot) => slot.every ?? []);
+  const lookUp = (): Entry[] =>
+    slots.flatMap((slot) => [...slot.entries.values()]).flatMap(({ keys = {} }) => findEntry(entries, keys) ?? []);
+  // A few entries of a long list are looked up, unless their order matters.
+  const candidates = every.length > 0 || list.orderedByUser ? entries : [...new Set(lookUp())];
+  return candidates.flatMap((entry): Entry[] => {
+    const id = entryId(keysOf(entry, list.keys));
+    const matching = [...every, ...slots.flatMap((slot) => slot.entries.get(id) ?? [])];
+    if (matching.length === 0) return [];
+    return [isTree(entry) ? pickTree(list, entry, matching) : entry];
+  });
+}
+
 function pickTree(node: SchemaNode, tree: Tree, selections: readonly Selection[]): Tree {
   if (selections.some(({ whole }) => whole)) return tree;
   const picked: [string, Data][] = [];
   for (const [member, data] of Object.entries(tree)) {
-    const child = node.child(member);
     const slots = selections.flatMap(({ members }) => members.get(member) ?? []);
-    if (node.keys.includes(member)) picked.push([member, data]);
-    else if (child && slots.length > 0) {
-      const every = slots.flatMap((slot) => slot.every ?? []);
-      if (child.kind === "list" || child.kind === "leaf-list") {
-        const entries = entriesOf(data).flatMap((entry): Entry[] => {
-          const id = entryId(keysOf(entry, child.keys));
-          const matching = [...every, ...slots.flatMap((slot) => slot.entries.get(id) ?? [])];
-          if (matching.length === 0) return [];
-          return [isTree(entry) ? pickTree(child, entry, matching) : entry];
-        });
-        if (entries.length > 0) picked.push([member, entries as Data]);
-      } else if (child.kind === "container" && isTree(data)) {
-        const inner = pickTree(child, data, every);
-        if (child.presence || Object.keys(inner).length > 0) picked.push([member, inner]);
-      } else picked.push([member, data]);
-    }
+    const child = slots.length > 0 ? node.child(member) : undefined;
+    if (child?.kind === "list" || child?.kind === "leaf-list") {
+      const entries = pickEntries(child, entriesOf(data), slots);
+      if (entries.length > 0) picked.push([member, entries as Data]);
+    } else if (child?.kind === "container" && isTree(data)) {
+      const inner = pickTree(
+        child,
+        data,
+        slots.flatMap((slot) => slot.every ?? []),
+      );
+      if (child.presence || Object.keys(inner).length > 0) picked.push([member, inner]);
+    } else if (child || node.keys.includes(member)) picked.push([member, data]);
   }
   return Object.fromEntries(picked);
 }
