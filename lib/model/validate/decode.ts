@@ -174,7 +174,7 @@ class Decoder {
     const keys = node.keys.map((key) => memberOf(entry as Tree, key) ?? this.missingKey(node, key, raw as Tree));
     if (keys.includes(undefined)) return undefined;
     if (!keys.length || keys.some(isTree)) return {};
-    return keys.length === 1 ? String(keys[0]) : JSON.stringify(keys.map(String));
+    return keys.length === 1 ? lexical(keys[0] as Value) : JSON.stringify(keys.map(String));
   }
 
   private missingKey(list: SchemaNode, key: string, raw: Tree): undefined {

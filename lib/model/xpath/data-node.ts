@@ -1,0 +1,135 @@
+// A data tree as XPath walks it. Nodes are made when first reached, and are then the same objects every time.
+import { type Entry, entryId, type InstancePath, keysOf, type Step, stepTo } from "../data/path.js";
+import { entriesOf } from "../data/select.js";
+import { type Data, isTree, memberOf, type Value } from "../data/tree.js";
+import { isSequence } from "../data/walk.js";
+import { memo } from "../memo.js";
+import type { SchemaNode } from "../schema.js";
+import { lexical } from "../types/codec.js";
+
+/** The instances of `child` that exist under `parent` although the data does not hold them. */
+export type Implied = (parent: DataNode, child: SchemaNode) => readonly DataNode[];
+
+const NONE: readonly DataNode[] = [];
+
+export class DataNode {
+  /** Results that evaluation keeps because they were costly. */
+  selections: Map<object, readonly DataNode[]> | undefined;
+  private known: Map<SchemaNode, readonly DataNode[]> | undefined;
+  private textNode: DataNode | undefined;
+
+  constructor(
+    readonly schema: SchemaNode,
+    readonly data: Data,
+    readonly parent?: DataNode,
+    /** Its place among the entries of its list. */
+    readonly index = 0,
+    readonly implied: Implied | undefined = parent?.implied,
+  ) {}
+
+  get root(): DataNode {
+    return this.parent?.root ?? this;
+  }
+
+  /** Whether this is the text within a leaf, and not the leaf. */
+  get isText(): boolean {
+    return this.schema === this.parent?.schema;
+  }
+
+  get path(): InstancePath {
+    if (!this.parent || this.isText) return this.parent?.path ?? [];
+    const { schema } = this;
+    return [...this.parent.path, isSequence(schema) ? stepTo(schema, this.data as Entry) : { member: schema.member }];
+  }
+
+  /** The string-value of XPath 1.0 section 5. */
+  get text(): string {
+    if (this.schema.type) return lexical(this.data as Value);
+    return this.allChildren()
+      .map((child) => child.text)
+      .join("");
+  }
+
+  /** Whether the data holds `child`. A container without presence counts only through its content. */
+  holds(child: SchemaNode): boolean {
+    return hasContent(child, isTree(this.data) ? memberOf(this.data, child.member) : undefined);
+  }
+
+  children(child: SchemaNode): readonly DataNode[] {
+    let nodes = this.known?.get(child);
+    if (nodes) return nodes;
+    // A when that leads back here while it is being evaluated finds nothing (RFC 7950 section 7.21.5).
+    (this.known ??= new Map()).set(child, NONE);
+    nodes = this.instances(child);
+    this.known.set(child, nodes);
+    return nodes;
+  }
+
+  /** The one entry with these keys, or without keys every instance. */
+  at(child: SchemaNode, keys: Step["keys"]): readonly DataNode[] {
+    const nodes = this.children(child);
+    if (!keys || !nodes.length) return nodes;
+    const entry = byKeys(nodes).get(entryId(keys));
+    return entry ? [entry] : NONE;
+  }
+
+  /** As `children`, but with new nodes that are not kept, for a walk that evaluates no XPath. */
+  instances(child: SchemaNode): readonly DataNode[] {
+    if (!this.holds(child)) return this.implied?.(this, child) ?? NONE;
+    const data = (this.data as Record<string, Data>)[child.member] as Data;
+    if (!isSequence(child)) return [new DataNode(child, data, this)];
+    return entriesOf(data).map((entry, index) => new DataNode(child, entry, this, index));
+  }
+
+  allChildren(): readonly DataNode[] {
+    if (this.schema.type) {
+      return this.isText || !this.text ? NONE : [(this.textNode ??= new DataNode(this.schema, this.data, this))];
+    }
+    return this.childSchemas().flatMap((child) => this.children(child));
+  }
+
+  private childSchemas(): readonly SchemaNode[] {
+    const { schema, data } = this;
+    if (schema.kind !== "root" || this.implied) return schema.dataChildren;
+    // Only the Documents that the data needs are opened.
+    return schema.model.topLevel.flatMap(
+      ({ member }) => (Object.hasOwn(data as object, member) && schema.child(member)) || [],
+    );
+  }
+}
+
+const byKeys = memo(
+  (entries: readonly DataNode[]) =>
+    new Map(entries.map((entry) => [entryId(keysOf(entry.data as Entry, entry.schema.keys)), entry])),
+);
+
+function hasContent(node: SchemaNode, data: Data | undefined): boolean {
+  if (data === undefined) return false;
+  if (isSequence(node)) return entriesOf(data).length > 0;
+  if (node.kind !== "container" || node.presence) return true;
+  if (!isTree(data)) return false;
+  for (const member in data) {
+    const child = node.child(member);
+    if (child && hasContent(child, data[member])) return true;
+  }
+  return false;
+}
+
+/** Each node once, in document order: by the schema's order, then by place in the list. */
+export function inDocumentOrder(nodes: readonly DataNode[]): readonly DataNode[] {
+  const distinct = [...new Set(nodes)];
+  if (distinct.length < 2) return distinct;
+  const ranked = distinct.map((node) => ({ node, rank: rankOf(node) }));
+  return ranked.sort((a, b) => compareRanks(a.rank, b.rank)).map(({ node }) => node);
+}
+
+function rankOf({ schema, parent, index }: DataNode): number[] {
+  if (!parent) return [];
+  const siblings: readonly { member: string }[] = parent.parent ? parent.schema.dataChildren : schema.model.topLevel;
+  return [...rankOf(parent), siblings.findIndex(({ member }) => member === schema.member), index];
+}
+
+function compareRanks(a: readonly number[], b: readonly number[]): number {
+  const at = a.findIndex((rank, depth) => rank !== b[depth]);
+  return at < 0 || at >= b.length ? a.length - b.length : (a[at] ?? 0) - (b[at] ?? 0);
+}
