@@ -1,33 +1,36 @@
 // Which values are secret, and data with those values hidden.
+import { resolveChild } from "../data/resolve.js";
 import { isTree, type Data } from "../data/tree.js";
+import { memo } from "../memo.js";
 import type { SchemaNode } from "../schema.js";
+import { leafrefTarget, ownTypes } from "../types/leafref.js";
 import type { YangType } from "../types/yang-type.js";
 import { marksSecret, namesSecret } from "./secret-names.js";
 
 export const REDACTED = "<secret>";
 
 const DENY_ALL = "ietf-netconf-acm:default-deny-all";
-const verdicts = new WeakMap<SchemaNode, boolean>();
 
 /** Whether the value of a leaf, leaf-list or anydata must never be shown. */
-export function isSecret(node: SchemaNode): boolean {
-  let verdict = verdicts.get(node);
-  if (verdict === undefined) verdicts.set(node, (verdict = holdsValue(node) && judge(node)));
-  return verdict;
-}
+export const isSecret: (node: SchemaNode) => boolean = memo((node) => holdsValue(node) && judge(node, []));
 
 function holdsValue({ kind }: SchemaNode): boolean {
   return kind === "leaf" || kind === "leaf-list" || kind === "anydata" || kind === "anyxml";
 }
 
-function judge(node: SchemaNode): boolean {
+function judge(node: SchemaNode, through: readonly SchemaNode[]): boolean {
   if (node.annotation?.secret !== undefined) return node.annotation.secret;
   if (node.extensions.includes(DENY_ALL)) return true;
   // A key names its entry in every path, so it is hidden only when it is itself the secret.
   const isKey = node.dataParent?.keys.includes(node.member) ?? false;
   if (!isKey && inSecretSubtree(node)) return true;
-  if (node.type !== undefined && !holdsText(node.type)) return false;
-  return node.extensions.some(marksSecret) || hasSecretType(node.type) || namesSecret(node.path.split("/"));
+  // A reference holds a copy of its target's value, and nothing else.
+  const targets = ownTypes(node.type).map((type) => type.base === "leafref" && leafrefTarget(node, type.path));
+  if (targets.some((target) => target && !through.includes(target) && judge(target, [...through, node]))) return true;
+  const ownValues = ownTypes(node.type).filter((_, index) => !targets[index]);
+  if (node.type && !ownValues.some(holdsText)) return false;
+  const marks = [...node.extensions, ...[node.type, ...ownValues].flatMap((type) => type?.typedefs ?? [])];
+  return marks.some(marksSecret) || namesSecret(node.path.split("/"));
 }
 
 function inSecretSubtree(node: SchemaNode): boolean {
@@ -40,14 +43,8 @@ function inSecretSubtree(node: SchemaNode): boolean {
   return false;
 }
 
-function holdsText(type: YangType): boolean {
-  if (type.base === "union") return type.types.some(holdsText);
-  return type.base === "string" || type.base === "binary" || type.base === "leafref";
-}
-
-function hasSecretType(type: YangType | undefined): boolean {
-  if (type?.typedefs?.some(marksSecret)) return true;
-  return type?.base === "union" && type.types.some(hasSecretType);
+function holdsText({ base }: YangType): boolean {
+  return base === "string" || base === "binary" || base === "leafref";
 }
 
 /** `data` with each secret value replaced. For a list it may be the array or one entry. Unchanged parts are shared. */
@@ -56,7 +53,7 @@ export function redact(node: SchemaNode, data: Data): Data {
   if (node.kind === "anydata" || node.kind === "anyxml") return redactByName(node.path.split("/"), data);
   if (Array.isArray(data)) return mapEntries(data, (entry) => redact(node, entry));
   return mapMembers(data, (member, value) => {
-    const child = node.child(member);
+    const child = resolveChild(node, member);
     return child ? redact(child, value) : redactByName([...node.path.split("/"), member], value);
   });
 }
@@ -68,7 +65,7 @@ function redactByName(names: readonly string[], data: Data): Data {
   return namesSecret(names) || (typeof data === "string" && hasSecretElement(names, data)) ? REDACTED : data;
 }
 
-/** Anyxml content may come as XML text. */
+/** Content that JSON cannot hold comes as XML text. */
 function hasSecretElement(names: readonly string[], text: string): boolean {
   const elements = new Set(text.match(/(?<=<)[\w.:-]+/g));
   const context = elements.size > 0 && /snmp/i.test(text) ? [...names, "snmp"] : names;

@@ -1,9 +1,10 @@
 // The views that lead to nodes: a device's and a module's.
+import { cached, memo } from "../memo.js";
 import type { Model, ModuleInfo, SchemaNode } from "../schema.js";
 import { isOperation } from "./field.js";
 import { fitFields, pagesOfFields } from "./fit.js";
 import { legend } from "./legend.js";
-import { isProtocolOperation } from "./operations.js";
+import { isTarget } from "./operations.js";
 import { pageLines, pagesOfLines, pickPage, SCHEMA_LINE, section, VIEW_TOKENS } from "./page.js";
 import { firstSentence, literal, prose } from "./text.js";
 import { formatViewUri, modulePath, topLevelPaths, viewUri, type ViewRequest } from "./uri.js";
@@ -15,7 +16,7 @@ export function deviceView(model: Model, { device, page = 1 }: ViewRequest): str
   const request = { device, path: "", page };
   const paths = topLevelPaths(model);
   const nodes = model.topLevel
-    .filter(({ kind, member }) => kind !== "notification" && !isProtocolOperation(member))
+    .filter((node) => isTarget(model, node))
     .map(({ member, kind, config }) => {
       const access = config || isOperation({ kind }) ? "" : ", read-only";
       return `- /${member}: ${kind}${access} → ${formatViewUri({ device, path: paths.get(member)! })}`;
@@ -47,10 +48,7 @@ function moduleLines(model: Model, device: string): string[] {
 export function moduleView(model: Model, module: ModuleInfo, { device, page = 1 }: ViewRequest): string {
   const request = { device, path: modulePath(model, module.name), page };
   const own = model.topLevel
-    .filter(
-      ({ member, kind }) =>
-        member.startsWith(`${module.name}:`) && kind !== "notification" && !isProtocolOperation(member),
-    )
+    .filter((node) => node.member.startsWith(`${module.name}:`) && isTarget(model, node))
     .map(({ member }) => model.root.child(member)!);
   const additions = additionLines(model, module, device);
   const pages = [
@@ -81,11 +79,10 @@ export function moduleView(model: Model, module: ModuleInfo, { device, page = 1 
   ].join("\n");
 }
 
-const additionsByModel = new WeakMap<Model, Map<string, SchemaNode[]>>();
+const additionsOf = memo(findAdditions);
 
 function additionLines(model: Model, module: ModuleInfo, device: string): string[] {
-  if (!additionsByModel.has(model)) additionsByModel.set(model, findAdditions(model));
-  const added = additionsByModel.get(model)!.get(module.name) ?? [];
+  const added = additionsOf(model).get(module.name) ?? [];
   return added.map((node) => `- ${node.kind} → ${viewUri(device, node)}`);
 }
 
@@ -94,13 +91,10 @@ function findAdditions(model: Model): Map<string, SchemaNode[]> {
   const found = new Map<string, SchemaNode[]>();
   const visit = (parent: SchemaNode): void => {
     for (const node of parent.dataChildren) {
-      if (node.module !== parent.module)
-        (found.get(node.module) ?? found.set(node.module, []).get(node.module)!).push(node);
+      if (node.module !== parent.module) cached(found, node.module, () => []).push(node);
       visit(node);
     }
   };
-  model.root.dataChildren
-    .filter(({ member, kind }) => kind !== "notification" && !isProtocolOperation(member))
-    .forEach(visit);
+  model.root.dataChildren.filter((node) => isTarget(model, node)).forEach(visit);
   return found;
 }

@@ -3,11 +3,12 @@ import { isSecret } from "../annotations/secret.js";
 import { formatStep } from "../data/path.js";
 import type { Json, Value } from "../data/tree.js";
 import type { SchemaNode } from "../schema.js";
-import { choicesAround, holdsFields, isKey, isOperation } from "./field.js";
-import { isProtocolOperation, messageOf } from "./operations.js";
+import { lineageOf } from "../xpath/schema-tree.js";
+import { choicesAround, holdsFields, isKey } from "./field.js";
+import { isTarget, messageOf } from "./operations.js";
 import { sampleValue } from "./sample.js";
 import { shortXPath } from "./text.js";
-import { lineage, shortName } from "./uri.js";
+import { shortName } from "./uri.js";
 
 export interface Example {
   readonly operation: string;
@@ -22,7 +23,7 @@ const DEEPEST_SETTING = 3;
 
 export function exampleFor(node: SchemaNode): Example | undefined {
   const message = messageOf(node);
-  if (message) return isOperation(message) && !isProtocolOperation(message.member) ? callExample(message) : undefined;
+  if (message) return isTarget(node.model, message) ? callExample(message) : undefined;
   const target = node.config && !isKey(node) ? targetOf(node) : undefined;
   const write = target === undefined ? undefined : writeExample(node, target);
   if (write && JSON.stringify(write.values).length <= LONGEST_VALUES) return write;
@@ -31,7 +32,7 @@ export function exampleFor(node: SchemaNode): Example | undefined {
 
 /** `step` gives the text for each node from the top down. */
 export function joinSteps(node: SchemaNode, step: (node: SchemaNode, member: string) => string): string {
-  return lineage(node)
+  return lineageOf(node)
     .map((each, depth) => `/${step(each, depth === 0 ? each.member : shortName(each))}`)
     .join("");
 }
@@ -44,7 +45,7 @@ function keysOf(list: SchemaNode): Record<string, Value> | undefined {
 }
 
 function targetOf(node: SchemaNode): string | undefined {
-  if (!lineage(node).every(keysOf)) return undefined;
+  if (!lineageOf(node).every(keysOf)) return undefined;
   return joinSteps(node, (each, member) => formatStep({ member, keys: keysOf(each)! }));
 }
 

@@ -1,4 +1,5 @@
 // The nested list of fields in a view, and the types that it names.
+import { memo } from "../memo.js";
 import type { SchemaNode } from "../schema.js";
 import { fieldOf, holdsFields, isOperation, listedChildren, type Field } from "./field.js";
 import { tokenCost } from "./text.js";
@@ -9,17 +10,12 @@ const MOST_NOTES = 4;
 /** Subtrees are counted and compared up to this many nodes, so that a view never walks a whole model. */
 const LARGE = 400;
 
-const sizes = new WeakMap<SchemaNode, number>();
-
 /** How many nodes a subtree has, or `LARGE` if it has more. */
-export function sizeOf(node: SchemaNode): number {
-  let size = sizes.get(node);
-  if (size !== undefined) return size;
-  size = 1 + node.dataChildren.length;
+export const sizeOf: (node: SchemaNode) => number = memo((node) => {
+  let size = 1 + node.dataChildren.length;
   for (const child of node.dataChildren) if (size < LARGE) size += sizeOf(child) - 1;
-  sizes.set(node, Math.min(size, LARGE));
   return Math.min(size, LARGE);
-}
+});
 
 /** Whether `later` says nothing new. Read-only copies, as in OpenConfig's `state`, need none of the notes on writing. */
 function repeats(later: SchemaNode, earlier: SchemaNode): boolean {

@@ -2,9 +2,11 @@
 import type { WriteOperation } from "../annotation.js";
 import { isSecret } from "../annotations/secret.js";
 import type { Json } from "../data/tree.js";
+import { memo } from "../memo.js";
 import type { Must, SchemaNode } from "../schema.js";
+import { ownTypes } from "../types/leafref.js";
 import { clip, code, firstSentence, literal, prose, shortXPath } from "./text.js";
-import { membersOf, termsOf, type Term } from "./type-text.js";
+import { termsOf, type Term } from "./type-text.js";
 import { shortName } from "./uri.js";
 
 const LONGEST_DESCRIPTION = 130;
@@ -22,13 +24,7 @@ export interface Field {
   readonly notes: readonly string[];
 }
 
-const fields = new WeakMap<SchemaNode, Field>();
-
-export function fieldOf(node: SchemaNode): Field {
-  let field = fields.get(node);
-  if (!field) fields.set(node, (field = makeField(node)));
-  return field;
-}
+export const fieldOf: (node: SchemaNode) => Field = memo(makeField);
 
 function makeField(node: SchemaNode): Field {
   const constraints = constraintsOf(node, LONGEST_CONSTRAINT);
@@ -125,7 +121,7 @@ export function conditionsOf(node: SchemaNode, most: number): string[] {
 
 /** The long facts, each cut to about `most` characters. */
 export function constraintsOf(node: SchemaNode, most: number): string[] {
-  const references = (node.type ? membersOf(node.type) : []).flatMap((type) =>
+  const references = ownTypes(node.type).flatMap((type) =>
     type.base === "leafref" ? `${type.requireInstance ? "must be in" : "refers to"} ${xpathText(type.path, most)}` : [],
   );
   return [

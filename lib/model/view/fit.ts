@@ -1,4 +1,5 @@
 // Chooses how much of a subtree a view shows.
+import { cached } from "../memo.js";
 import type { SchemaNode } from "../schema.js";
 import { FieldList, sizeOf } from "./field-list.js";
 import { holdsFields, listedChildren } from "./field.js";
@@ -29,7 +30,7 @@ export function pagesOfFields(device: string, nodes: readonly SchemaNode[], budg
 export function fitFields(device: string, nodes: readonly SchemaNode[], budget: number): FieldList {
   const ranks = openingRanks(nodes);
   const costs = new Map<string, number>();
-  const costOf = (line: string): number => costs.get(line) ?? costs.set(line, tokenCost(line)).get(line)!;
+  const costOf = (line: string): number => cached(costs, line, tokenCost);
   const opening = (count: number): FieldList =>
     new FieldList(device, (node) => (ranks.get(node) ?? Infinity) < count, costOf).add(nodes);
 

@@ -1,6 +1,8 @@
 // The view of one node: its subtree, or all about its value.
 import type { SchemaNode } from "../schema.js";
-import { resolvedType } from "../types/value.js";
+import { memberTypes } from "../types/leafref.js";
+import { localName } from "../types/named.js";
+import { lineageOf } from "../xpath/schema-tree.js";
 import { exampleFor, joinSteps } from "./example.js";
 import type { FieldList } from "./field-list.js";
 import { conditionsOf, constraintsOf, holdsFields, listedChildren, marksOf } from "./field.js";
@@ -17,9 +19,9 @@ import {
   VIEW_TOKENS,
   type Completeness,
 } from "./page.js";
-import { code, escapeUnseen, firstSentence, literal, localName, prose } from "./text.js";
-import { define, membersOf, namedValues, patternText } from "./type-text.js";
-import { lineage, viewPath, type ViewRequest } from "./uri.js";
+import { code, escapeUnseen, firstSentence, literal, prose } from "./text.js";
+import { define, namedValues, patternText } from "./type-text.js";
+import { viewPath, type ViewRequest } from "./uri.js";
 
 const LONGEST_DESCRIPTION = 700;
 const LONGEST_CONSTRAINT = 700;
@@ -77,7 +79,7 @@ function headLines(node: SchemaNode): string[] {
 }
 
 function detailLines(node: SchemaNode): string[] {
-  const inherited = lineage(node)
+  const inherited = lineageOf(node)
     .slice(0, -1)
     .flatMap((above) =>
       conditionsOf(above, LONGEST_CONSTRAINT).map((condition) => `${above.name} exists only: ${condition}`),
@@ -89,7 +91,7 @@ function detailLines(node: SchemaNode): string[] {
 /** The whole type: every member of a union, every pattern, every value. */
 function typeLines(node: SchemaNode): string[] {
   if (!node.type) return ["- Any data: the model does not describe it."];
-  const members = membersOf(resolvedType(node));
+  const members = memberTypes(node);
   return members.flatMap((type, index) => {
     const values = namedValues(node.model, type).map(({ name, description }) => {
       return `  - ${literal(name)}${description ? `: ${prose(firstSentence(description), 130)}` : ""}`;

@@ -1,9 +1,10 @@
 // The operations that a node takes, and what an agent should know before each.
 import type { WriteOperation } from "../annotation.js";
+import { isProtocolOperation } from "../annotations/protocol.js";
 import { riskOf } from "../annotations/risk.js";
-import type { SchemaNode } from "../schema.js";
+import type { Model, SchemaNode } from "../schema.js";
+import { lineageOf } from "../xpath/schema-tree.js";
 import { holdsFields, isKey, isOperation, notesOf } from "./field.js";
-import { lineage } from "./uri.js";
 
 const REVERSES: Readonly<Record<WriteOperation, WriteOperation>> = {
   create: "delete",
@@ -14,19 +15,18 @@ const REVERSES: Readonly<Record<WriteOperation, WriteOperation>> = {
 
 /** The rpc, action or notification that the node is, or is part of. */
 export function messageOf(node: SchemaNode): SchemaNode | undefined {
-  return lineage(node).find((above) => isOperation(above) || above.kind === "notification");
+  return lineageOf(node).find((above) => isOperation(above) || above.kind === "notification");
 }
 
-/** NETCONF's own operations would get round every check, so they are never targets. */
-export function isProtocolOperation(member: string): boolean {
-  return /^(ietf-netconf(-nmda|-partial-lock)?|yuma123-netconf):/.test(member);
+/** Whether a request can name this top-level node. */
+export function isTarget(model: Model, node: Pick<SchemaNode, "kind" | "member">): boolean {
+  return node.kind !== "notification" && !isProtocolOperation(model, node);
 }
 
 export function operationLines(node: SchemaNode): string[] {
   const message = messageOf(node);
   if (message?.kind === "notification") return ["- None: the device sends this notification by itself."];
-  if (message && isProtocolOperation(message.member))
-    return ["- None: naim itself manages the session and its datastores."];
+  if (message && !isTarget(node.model, message)) return ["- None: naim itself manages the session and its datastores."];
   if (message) return [`- ${message.kind}: \`values\` holds the input of ${message.name}. It cannot be undone.`];
   if (!node.config) return ["- get. Read-only."];
   if (isKey(node)) return ["- get, get-config. A key is set by creating its entry, and cannot be changed."];
@@ -47,7 +47,7 @@ function valuesText(node: SchemaNode): string {
 
 /** The node's preconditions and side effects, then those of its ancestors, which a write to it updates. */
 export function guidanceLines(node: SchemaNode): string[] {
-  const above = node.config ? lineage(node).slice(0, -1).reverse() : [];
+  const above = node.config ? lineageOf(node).slice(0, -1).reverse() : [];
   return [
     ...notesOf(node),
     ...above.flatMap((ancestor) => notesOf(ancestor, "update").map((note) => `${ancestor.name}: ${note}`)),
@@ -56,7 +56,7 @@ export function guidanceLines(node: SchemaNode): string[] {
 
 /** Whether someone has said what writing this node does, here or higher up. */
 export function isExplained(node: SchemaNode): boolean {
-  return lineage(node).some(
+  return lineageOf(node).some(
     ({ annotation }) => annotation?.sideEffects || annotation?.preconditions || annotation?.risk === "harmless",
   );
 }

@@ -1,9 +1,10 @@
 // A value that a leaf accepts, for examples. Addresses and names are those reserved for documentation.
 import type { Value } from "../data/tree.js";
 import type { SchemaNode } from "../schema.js";
-import { parseText, resolvedType } from "../types/value.js";
+import { leafrefTarget, memberTypes } from "../types/leafref.js";
+import { parseText } from "../types/value.js";
 import type { YangType } from "../types/yang-type.js";
-import { membersOf, namedValues } from "./type-text.js";
+import { namedValues } from "./type-text.js";
 
 const TEXTS = [
   "example",
@@ -29,10 +30,13 @@ const LONGEST = 100;
 
 export function sampleValue(leaf: SchemaNode): Value | undefined {
   if (!leaf.type) return undefined;
+  // A reference and its target must agree. A chain of references that loops resolves to no other type.
+  const resolves = leaf.type.base === "leafref" && memberTypes(leaf).every(({ base }) => base !== "leafref");
+  if (resolves) return sampleValue(leafrefTarget(leaf, leaf.type.path)!);
   const examples = (leaf.annotation?.examples ?? []).flatMap((example) =>
     typeof example === "object" ? [] : String(example),
   );
-  const members = membersOf(resolvedType(leaf));
+  const members = memberTypes(leaf);
   // Unions with a free-text member mean the others first: Junos lets a variable stand for any number.
   const typed = members.flatMap((type) => candidates(leaf, type));
   for (const text of [...examples, ...leaf.defaults, ...typed, ...TEXTS]) {

@@ -1,9 +1,11 @@
 // A model's nodes as columns of numbers. Big models repeat few texts many times, so each text is indexed once.
+import { cached, memo } from "../memo.js";
 import type { Model, SchemaNode } from "../schema.js";
+import { ownTypes } from "../types/leafref.js";
+import { localName } from "../types/named.js";
 import type { YangType } from "../types/yang-type.js";
-import { isProtocolOperation } from "./operations.js";
-import { localName } from "./text.js";
-import { membersOf, namedValues, type NamedValue } from "./type-text.js";
+import { isTarget } from "./operations.js";
+import { namedValues, type NamedValue } from "./type-text.js";
 import { withPairs, wordsOf } from "./words.js";
 
 /** One text for each node, and where each word occurs. */
@@ -22,9 +24,7 @@ export class Column {
     if (id === undefined) {
       const words = wordsOf(text);
       this.ids.set(text, (id = this.words.push(words) - 1));
-      for (const word of new Set(this.expand(words))) {
-        if (!this.textsWith.get(word)?.push(id)) this.textsWith.set(word, [id]);
-      }
+      for (const word of new Set(this.expand(words))) cached(this.textsWith, word, () => []).push(id);
     }
     this.ofNode.push(id);
   }
@@ -42,16 +42,11 @@ export interface SearchIndex {
 }
 
 const DESCRIPTION_INDEXED = 240;
-const indexes = new WeakMap<Model, SearchIndex>();
 
-export function indexOf(model: Model): SearchIndex {
-  let index = indexes.get(model);
-  if (!index) indexes.set(model, (index = build(model)));
-  return index;
-}
+export const indexOf: (model: Model) => SearchIndex = memo(build);
 
 export function valuesOf(node: SchemaNode): NamedValue[] {
-  return node.type ? membersOf(node.type).flatMap((type) => namedValues(node.model, type)) : [];
+  return ownTypes(node.type).flatMap((type) => namedValues(node.model, type));
 }
 
 function build(model: Model): SearchIndex {
@@ -82,7 +77,7 @@ function build(model: Model): SearchIndex {
     index.values.push(valueTexts.get(node.type)!);
     for (const child of node.dataChildren) visit(child, depth + 1, handicap);
   };
-  for (const node of model.root.dataChildren) if (!isProtocolOperation(node.member)) visit(node, 0, 0);
+  for (const node of model.root.dataChildren) if (isTarget(model, node)) visit(node, 0, 0);
   return index;
 }
 

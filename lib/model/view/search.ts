@@ -1,12 +1,14 @@
 // Finds nodes by what an engineer would call them.
 import type { Model, NodeKind, SchemaNode } from "../schema.js";
+import { localName } from "../types/named.js";
+import { lineageOf } from "../xpath/schema-tree.js";
 import { summaryOf, holdsFields } from "./field.js";
 import { messageOf } from "./operations.js";
 import { formsOf, score } from "./rank.js";
 import { indexOf, isTemplateList, valuesOf, type SearchIndex } from "./search-index.js";
-import { literal, localName } from "./text.js";
+import { literal } from "./text.js";
 import { termsOf } from "./type-text.js";
-import { findModule, findNode, formatViewUri, lineage, ViewError, viewPath } from "./uri.js";
+import { findModule, findNode, formatViewUri, ViewError, viewPath } from "./uri.js";
 import { queryWords, withPairs, wordsOf } from "./words.js";
 
 export interface SearchHit {
@@ -74,7 +76,7 @@ function best(scores: Float32Array, isWanted: (position: number) => boolean, mos
 
 /** The same for a setting, its twin in operational state and its copy in a template. */
 function originalOf(node: SchemaNode): string {
-  return lineage(node)
+  return lineageOf(node)
     .filter((each) => each === node || !(isTemplateList(each) || each.name === "config" || each.name === "state"))
     .map(({ member }, depth) => (depth === 0 ? member.replace(/-state$/, "") : member))
     .join("/");

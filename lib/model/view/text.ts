@@ -49,10 +49,6 @@ export function literal(text: string): string {
     : code(JSON.stringify(clip(text, 200)));
 }
 
-export function localName(name: string): string {
-  return name.slice(name.indexOf(":") + 1);
-}
-
 /** An XPath without the module names in its steps; those in quoted identities stay. */
 export function shortXPath(xpath: string): string {
   return xpath.replace(/('[^']*'|"[^"]*")|(?<![\w.-])[A-Za-z_][\w.-]*:(?=[A-Za-z_*])/g, "$1").replace(/\s+/g, " ");

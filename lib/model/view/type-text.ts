@@ -1,8 +1,9 @@
 // Types in as few words as will let an agent write a valid value.
 import type { Model, SchemaNode } from "../schema.js";
+import { identitiesOf, localName } from "../types/named.js";
 import type { Pattern, YangType } from "../types/yang-type.js";
 import { resolvedType } from "../types/value.js";
-import { clip, code, literal, localName } from "./text.js";
+import { clip, code, literal } from "./text.js";
 
 const MOST_VALUES = 12;
 const MOST_VALUE_CHARACTERS = 240;
@@ -21,18 +22,15 @@ export interface NamedValue {
   readonly description?: string | undefined;
 }
 
-/** The members of a union, or else the type itself. */
-export function membersOf(type: YangType): YangType[] {
-  return type.base === "union" ? type.types.flatMap(membersOf) : [type];
-}
-
 /** The enums, bits or identities of a type that is not a union. */
 export function namedValues(model: Model, type: YangType): readonly NamedValue[] {
   if (type.base === "enumeration") return type.enums;
   if (type.base === "bits") return type.bits;
   if (type.base !== "identityref") return [];
-  const [first = [], ...others] = type.bases.map((base) => model.derivedIdentities(base));
-  return [...first].filter((name) => others.every((set) => new Set(set).has(name))).map((name) => ({ name }));
+  const identities = identitiesOf(model, type.bases);
+  const seen = new Set<string>();
+  const shared = new Set(identities.map(localName).filter((name) => seen.has(name) || !seen.add(name)));
+  return identities.map((name) => ({ name: shared.has(localName(name)) ? name : localName(name) }));
 }
 
 export function termsOf(node: SchemaNode): Term[] {
@@ -65,7 +63,7 @@ export function define(model: Model, type: YangType): string {
     case "bits":
       return `any of ${valuesText(type.bits)} joined by spaces`;
     case "union":
-      return unionText([...new Set(membersOf(type).map((member) => memberText(model, member)))]);
+      return unionText([...new Set(type.types.map((member) => memberText(model, member)))]);
     case "instance-identifier":
       return "path";
     case "boolean":

@@ -1,7 +1,8 @@
 // The addresses of views: naim://DEVICE/interfaces/interface?page=2
 import { explainMiss, resolveChild } from "../data/resolve.js";
 import type { Model, ModuleInfo, SchemaNode } from "../schema.js";
-import { localName } from "./text.js";
+import { localName } from "../types/named.js";
+import { lineageOf } from "../xpath/schema-tree.js";
 
 export interface ViewRequest {
   readonly device: string;
@@ -44,13 +45,8 @@ export function shortName(node: SchemaNode): string {
   return bare ? node.name : node.member;
 }
 
-/** The nodes from the top level down to `node`, without choices and cases. */
-export function lineage(node: SchemaNode): SchemaNode[] {
-  return node.dataParent ? [...lineage(node.dataParent), node] : [];
-}
-
 export function viewPath(node: SchemaNode): string {
-  return lineage(node).map(shortName).join("/");
+  return lineageOf(node).map(shortName).join("/");
 }
 
 /** A top-level node with the same name takes the plain address, and the module's then ends in a colon. */
