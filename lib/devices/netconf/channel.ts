@@ -52,6 +52,11 @@ export class Channel {
     this.#framing = new ChunkedFraming();
   }
 
+  /** Sends a message whose answer nobody waits for. */
+  post(message: string): void {
+    if (this.open) this.transport.write(this.#framing.frame(message));
+  }
+
   /** One at a time. Any failure closes the channel, so that a late reply is never taken for the next one. */
   async exchange(exchange: Exchange): Promise<XmlElement> {
     if (this.#failure) throw new DeviceError("lost", this.#failure.message);
@@ -65,7 +70,7 @@ export class Channel {
     }, timeoutMs);
     try {
       this.#received = 0;
-      this.transport.write(this.#framing.frame(exchange.request));
+      this.post(exchange.request);
       return await this.#answer(waiting);
     } catch (error) {
       throw error instanceof XmlError ? this.#unusable(error) : error;

@@ -30,6 +30,9 @@ export async function readCatalog(rpc: RpcClient, dialect: Dialect): Promise<Cat
   const chosen = new Map([fromSchemaList(schemas, announced), announced, library].flatMap(oneRevisionEach));
   const deviations = new Set([...chosen.values()].flatMap((module) => module.deviations ?? []));
   for (const name of deviations) chosen.set(name, { features: [], ...chosen.get(name), name, implemented: true });
+  // The text behind an alias is of another revision.
+  for (const name of dialect.profile.schema_aliases?.keys() ?? [])
+    chosen.set(name, { name, features: [], implemented: false });
 
   const modules = [...chosen.values()]
     .map(({ name, revision, features, implemented }) => ({
@@ -112,7 +115,13 @@ function schemaEntry(schema: XmlElement): Listed {
 }
 
 /** RFC 6022 section 3.1. The format is left to its default, YANG, since devices disagree on how to write it. */
-export async function getSchema(rpc: RpcClient, { name, revision }: YangName): Promise<string | undefined> {
+export async function getSchema(
+  rpc: RpcClient,
+  dialect: Dialect,
+  { name, revision }: YangName,
+): Promise<string | undefined> {
+  const alias = dialect.profile.schema_aliases?.get(name);
+  if (alias) return (await getSchema(rpc, dialect, { name: alias }))?.replace(`module ${alias}`, `module ${name}`);
   const parameters = [
     element(MONITORING, "identifier", name),
     ...(revision ? [element(MONITORING, "version", revision)] : []),

@@ -19,6 +19,7 @@ import { Reader } from "./read.js";
 import { encodable, RpcClient } from "./rpc.js";
 import { childOf } from "./subtree-filter.js";
 
+const RPC_TIMEOUT_SECONDS = 120;
 const CLOSE_TIMEOUT_MS = 2000;
 
 export class NetconfSession implements Session {
@@ -40,8 +41,7 @@ export class NetconfSession implements Session {
     this.traits = dialect.traits;
     this.profile = dialect.profile.name;
     this.moduleSetId = dialect.moduleSetId;
-    const timeoutMs = (device.rpc_timeout ?? 120) * 1000;
-    this.#rpc = new RpcClient(channel, { timeoutMs, elementPrefix: dialect.profile.element_prefix ?? false });
+    this.#rpc = new RpcClient(channel, dialect.profile, (device.rpc_timeout ?? RPC_TIMEOUT_SECONDS) * 1000);
     this.#reader = new Reader(this.#rpc, dialect);
   }
 
@@ -73,7 +73,7 @@ export class NetconfSession implements Session {
   async fetchYang(modules: readonly ModuleEntry[]): ReturnType<Session["fetchYang"]> {
     const { revisions } = (this.#catalog ??= await readCatalog(this.#rpc, this.dialect));
     return fetchYang(modules, {
-      download: (wanted) => getSchema(this.#rpc, wanted),
+      download: (wanted) => getSchema(this.#rpc, this.dialect, wanted),
       revisions,
       folder: this.device.yang_dir,
     });

@@ -8,6 +8,10 @@ export type Profile = NonNullable<Device["overrides"]> & {
   readonly save_rpc?: { readonly namespace: string; readonly name: string };
   /** Whether equal hellos prove equal modules. By default they do unless the device has a yang-library. */
   readonly complete_hello?: boolean;
+  /** An rpc that it reads together with our hello lies unanswered until more arrives. */
+  readonly sleeps_on_first_rpc?: boolean;
+  /** Modules whose text must be asked for under another name. They are used only as imports. */
+  readonly schema_aliases?: ReadonlyMap<string, string>;
 };
 
 const PROFILES: Record<NonNullable<Device["profile"]>, Profile> = {
@@ -19,6 +23,9 @@ const PROFILES: Record<NonNullable<Device["profile"]>, Profile> = {
     actions: false,
     apostrophe_in_key: false,
     complete_hello: true,
+    sleeps_on_first_rpc: true,
+    // It gives ietf-netconf once after each start, and crashes when asked again.
+    schema_aliases: new Map([["ietf-netconf", "yuma123-netconf"]]),
   },
   junos: { sign: "xml.juniper.net/netconf/junos/", confirm_in_minutes: true, complete_hello: false },
   iosxe: {

@@ -5,9 +5,12 @@ import { DeviceError } from "../device-error.js";
 import type { Channel } from "./channel.js";
 import { XML_DECLARATION } from "./hello.js";
 import { BASE } from "./names.js";
+import { get } from "./operations.js";
+import type { Profile } from "./profiles.js";
 import { describeRpcError, isWarning, refusal, rpcErrorsIn } from "./rpc-error.js";
 
 const MAX_WARNINGS = 100;
+const FIRST_NUDGE_MS = 20;
 const SIGNS_OF_SUCCESS = ["ok", "commit-success", "load-success", "rpc-error"];
 
 export class RpcClient {
@@ -17,7 +20,8 @@ export class RpcClient {
 
   constructor(
     private readonly channel: Channel,
-    private readonly options: { readonly timeoutMs: number; readonly elementPrefix: boolean },
+    private readonly profile: Profile,
+    private readonly timeoutMs: number,
   ) {}
 
   /** The reply's data element. */
@@ -44,16 +48,16 @@ export class RpcClient {
   }
 
   /** The whole reply. Any rpc-error of severity error is thrown. */
-  call(operation: XmlElement, isRead: boolean, timeoutMs = this.options.timeoutMs): Promise<XmlElement> {
+  call(operation: XmlElement, isRead: boolean, timeoutMs = this.timeoutMs): Promise<XmlElement> {
     const reply = this.#queue.then(() => this.#send(operation, isRead, timeoutMs));
     this.#queue = reply.then(ignore, ignore);
     return reply;
   }
 
   /** The message that would be sent next for this operation. */
-  show(operation: XmlElement): string {
-    const rpc = element(BASE, "rpc", [operation], { attributes: [attribute("message-id", String(this.#nextId))] });
-    const prefixed = this.options.elementPrefix ? { prefix: "nc", namespace: BASE } : undefined;
+  show(operation: XmlElement, id = this.#nextId): string {
+    const rpc = element(BASE, "rpc", [operation], { attributes: [attribute("message-id", String(id))] });
+    const prefixed = this.profile.element_prefix ? { prefix: "nc", namespace: BASE } : undefined;
     return XML_DECLARATION + encodable(() => writeXml(rpc, prefixed));
   }
 
@@ -72,6 +76,7 @@ export class RpcClient {
       // A device that could not parse the request answers with no id.
       name === "rpc-reply" && (attributes.find((each) => each.name === "message-id")?.value ?? id) === id;
     const { name } = operation;
+    if (id === "1" && this.profile.sleeps_on_first_rpc) this.#nudgeAfter(FIRST_NUDGE_MS);
     const reply = await this.channel.exchange({
       name,
       request,
@@ -84,6 +89,15 @@ export class RpcClient {
     if (!errors.every(isWarning)) throw refusal(name, errors);
     for (const warning of errors) this.warn(`The device warned on ${name}: ${describeRpcError(warning)}`);
     return reply;
+  }
+
+  /** Wakes the device with a read of nothing. Its reply has another id, and so is passed over. */
+  #nudgeAfter(ms: number): void {
+    setTimeout(() => {
+      if (this.#nextId !== 2 || !this.channel.busy) return;
+      this.channel.post(this.show(get({ subtree: [] }), 0));
+      this.#nudgeAfter(ms * 2);
+    }, ms).unref();
   }
 }
 
