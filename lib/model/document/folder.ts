@@ -1,0 +1,125 @@
+// A folder of Documents: NAME.naim.json for each, and an index that spares a process from opening them all.
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type CatalogEntry, catalogOf } from "./catalog.js";
+import { DocumentError, type NaimDocument } from "./document.js";
+import { type DocumentSource, LinkedModel } from "./linked-model.js";
+import { indexConstraints, indexIdentities, indexTopLevel, type TopLevelEntry } from "./model-index.js";
+
+export const DOCUMENT_SUFFIX = ".naim.json";
+const INDEX_VERSION = 1;
+const INDEX = "naim-index.json";
+const IDENTITIES = "naim-index.identities.json";
+const CONSTRAINTS = "naim-index.constraints.json";
+
+interface FolderIndex {
+  readonly version: number;
+  /** Each Document's file as it was written. */
+  readonly files: readonly { readonly file: string; readonly bytes: number; readonly sha256: string }[];
+  readonly catalog: readonly CatalogEntry[];
+  readonly topLevel: readonly TopLevelEntry[];
+}
+
+export function sourceOf(documents: readonly NaimDocument[]): DocumentSource {
+  const byName = new Map(documents.map((document) => [document.name, document]));
+  return { catalog: catalogOf(documents), open: (name) => byName.get(name)! };
+}
+
+export function serializeDocument(document: NaimDocument): string {
+  return `${JSON.stringify(document)}\n`;
+}
+
+/**
+ * Makes these the folder's only Documents, and leaves its other files alone.
+ * A Document that someone edited or added is renamed, not lost; the result lists the new names.
+ */
+export function writeDocuments(folder: string, documents: readonly NaimDocument[]): string[] {
+  const model = new LinkedModel(sourceOf(documents));
+  const [topLevel, identities, constraints] = [indexTopLevel(model), indexIdentities(model), indexConstraints(model)];
+  mkdirSync(folder, { recursive: true });
+  const kept = clearDocuments(folder);
+  const files = documents.map((document) => {
+    const [file, bytes] = [document.name + DOCUMENT_SUFFIX, Buffer.from(serializeDocument(document))];
+    writeFileSync(join(folder, file), bytes);
+    return { file, bytes: bytes.length, sha256: sha256(bytes) };
+  });
+  writeFileSync(join(folder, IDENTITIES), JSON.stringify(identities));
+  writeFileSync(join(folder, CONSTRAINTS), JSON.stringify(constraints));
+  const index: FolderIndex = { version: INDEX_VERSION, files, catalog: model.source.catalog, topLevel };
+  writeFileSync(join(folder, INDEX), JSON.stringify(index));
+  return kept;
+}
+
+/** Trusts the index only while every Document is as it was written; otherwise reads and checks them all. */
+export function openFolder(folder: string): DocumentSource {
+  const files = documentFiles(folder);
+  const index = readIndex(folder);
+  if (!index || !isCurrent(folder, index, files)) return sourceOf(readDocuments(folder));
+  const read = <Content>(file: string): Content => JSON.parse(readFileSync(join(folder, file), "utf8")) as Content;
+  return {
+    catalog: index.catalog,
+    open: (name) => read(name + DOCUMENT_SUFFIX),
+    index: { topLevel: index.topLevel, identities: () => read(IDENTITIES), constraints: () => read(CONSTRAINTS) },
+  };
+}
+
+export function readDocuments(folder: string): NaimDocument[] {
+  const files = documentFiles(folder);
+  if (files.length === 0) {
+    throw new DocumentError(
+      `${folder} holds no NAIM Documents. Make them with: naim doc import YANG_DIR --out ${folder}`,
+    );
+  }
+  return files.map((file) => JSON.parse(new TextDecoder().decode(readFileSync(join(folder, file)))) as NaimDocument);
+}
+
+export function documentFiles(folder: string): string[] {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new DocumentError(`${folder} is not a folder. Name the folder that "naim doc import" wrote.`);
+  }
+  return readdirSync(folder)
+    .filter((file) => file.endsWith(DOCUMENT_SUFFIX))
+    .sort();
+}
+
+/** The index is only a shortcut, so one that is missing or damaged is as good as none. */
+function readIndex(folder: string): FolderIndex | undefined {
+  try {
+    const index = JSON.parse(readFileSync(join(folder, INDEX), "utf8")) as FolderIndex;
+    return index.version === INDEX_VERSION ? index : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function isCurrent(folder: string, index: FolderIndex, files: readonly string[]): boolean {
+  if (files.length !== index.files.length) return false;
+  if (![IDENTITIES, CONSTRAINTS].every((file) => existsSync(join(folder, file)))) return false;
+  const indexed = statSync(join(folder, INDEX)).mtimeMs;
+  return index.files.every((written) => {
+    const path = join(folder, written.file);
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats?.size === written.bytes && (stats.mtimeMs < indexed || sha256(readFileSync(path)) === written.sha256);
+  });
+}
+
+function clearDocuments(folder: string): string[] {
+  const written = new Set(readIndex(folder)?.files.map((file) => file.sha256));
+  const kept: string[] = [];
+  for (const file of documentFiles(folder)) {
+    const path = join(folder, file);
+    const hash = sha256(readFileSync(path));
+    if (written.has(hash)) rmSync(path);
+    else {
+      const backup = `${path}.${hash.slice(0, 8)}.bak`;
+      renameSync(path, backup);
+      kept.push(backup);
+    }
+  }
+  return kept;
+}
+
+function sha256(bytes: Uint8Array): string {
+  return createHash("sha256").update(bytes).digest("hex");
+}

@@ -1,0 +1,49 @@
+// Puts module names in place of prefixes, in XPath and in default values.
+import { splitName } from "../model/document/schema-path.js";
+import { memberTypes } from "../model/document/type-resolver.js";
+import type { YangType } from "../model/types/yang-type.js";
+import type { ModuleSet } from "./modules.js";
+import { rewritePrefixes } from "./prefixes.js";
+import type { Statement } from "./statement.js";
+
+export function qualifyXPath(modules: ModuleSet, at: Statement): string {
+  return rewritePrefixes(at.argument, {
+    prefix(prefix) {
+      const module = modules.findModule(prefix, at);
+      if (!module) modules.warn(at, `no import has the prefix "${prefix}", so it is taken as a module name`);
+      return module?.name ?? prefix;
+    },
+    identity(text, certain) {
+      if (!certain) return (text.includes(":") && identityNamed(modules, text, at)) || text;
+      const { module: prefix, name } = splitName(text);
+      const module = modules.findModule(prefix, at);
+      return module ? `${module.name}:${name}` : text;
+    },
+  });
+}
+
+/** `type` is undefined for a choice, whose default is the name of a case. */
+export function qualifyDefault(modules: ModuleSet, at: Statement, type: YangType | undefined): string {
+  const text = at.argument;
+  if (!type) return splitName(text).name;
+  if (/^u?int/.test(type.base)) return decimalForm(text);
+  const members = memberTypes(type);
+  const has = (base: YangType["base"]): boolean => members.some((member) => member.base === base);
+  if (has("instance-identifier") && text.startsWith("/")) return qualifyXPath(modules, at);
+  const isEnum = members.some((it) => it.base === "enumeration" && it.enums.some(({ name }) => name === text));
+  const mayBeIdentity = has("identityref") || (has("leafref") && text.includes(":"));
+  return (mayBeIdentity && !isEnum && identityNamed(modules, text, at)) || text;
+}
+
+function identityNamed(modules: ModuleSet, text: string, at: Statement): string | undefined {
+  const identity = modules.find("identity", text, at);
+  return identity && modules.qualified(identity);
+}
+
+/** A default, unlike data, may be hexadecimal or octal (RFC 7950 section 9.2.1). */
+function decimalForm(text: string): string {
+  const [, sign, hexadecimal, octal] = /^([+-]?)0(?:x([\da-f]+)|([0-7]+))$/i.exec(text) ?? [];
+  if (sign === undefined) return text;
+  const value = BigInt(hexadecimal ? `0x${hexadecimal}` : `0o${octal}`);
+  return String(sign === "-" ? -value : value);
+}
