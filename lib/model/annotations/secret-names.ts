@@ -7,7 +7,7 @@ const FORMS = wordSet(
   "value val string str text data word hash hashed clear cleartext plain plaintext encrypted unencrypted cipher " +
     "ciphertext hex hexadecimal ascii base64 binary pem md5 sha simple config state type",
 );
-const SECRET_ENDING = /(password|passwd|pwd|passphrase|secret|psk|token|credential|keystring)s?$|^(cak|pin|phrase)$/;
+const SECRET_ENDING = /(password|passwd|pwd|passphrase|secret|psk|credential|keystring)s?$|token$|^(cak|pin|phrase)$/;
 const JOINED_KEY = /^(auth|priv|private|secret|shared|preshared|api|master|encryption|md5)key$/;
 /** Keys that are public, or are identifiers and not credentials. */
 const OPEN_KEYS = wordSet("public pub authorized name list sort lookup flow gre oper partner actor lacp");
@@ -38,7 +38,7 @@ function isSnmpCommunity(names: readonly string[]): boolean {
   const own = wordsOf(names.at(-1) ?? "");
   if (!names.some((name) => /snmp/i.test(name))) return own.join("-").endsWith("community-string");
   if (own.includes("community")) return !ABOUT_A_COMMUNITY.has(own.at(-1)!);
-  return own.at(-1) === "name" && own.length <= 2 && subjectOf(names.slice(0, -1)).words.includes("community");
+  return /^((text|binary)-)?name$/.test(own.join("-")) && subjectOf(names.slice(0, -1)).words.includes("community");
 }
 
 /** Whether the last of these names, which run from the root down, is that of a secret. */

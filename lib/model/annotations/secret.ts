@@ -30,7 +30,7 @@ function judge(node: SchemaNode, through: readonly SchemaNode[]): boolean {
   const ownValues = ownTypes(node.type).filter((_, index) => !targets[index]);
   if (node.type && !ownValues.some(holdsText)) return false;
   const marks = [...node.extensions, ...[node.type, ...ownValues].flatMap((type) => type?.typedefs ?? [])];
-  return marks.some(marksSecret) || namesSecret(node.path.split("/"));
+  return marks.some(marksSecret) || (!ownValues.some(isNumber) && namesSecret(node.path.split("/")));
 }
 
 function inSecretSubtree(node: SchemaNode): boolean {
@@ -45,6 +45,11 @@ function inSecretSubtree(node: SchemaNode): boolean {
 
 function holdsText({ base }: YangType): boolean {
   return base === "string" || base === "binary" || base === "leafref";
+}
+
+/** A key that may be a number is an identifier, such as a tunnel's. */
+function isNumber({ base }: YangType): boolean {
+  return /^u?int/.test(base);
 }
 
 /** `data` with each secret value replaced. For a list it may be the array or one entry. Unchanged parts are shared. */

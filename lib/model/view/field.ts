@@ -5,11 +5,11 @@ import type { Json } from "../data/tree.js";
 import { memo } from "../memo.js";
 import type { Must, SchemaNode } from "../schema.js";
 import { ownTypes } from "../types/leafref.js";
-import { clip, code, firstSentence, literal, prose, shortXPath } from "./text.js";
+import { summaryOf } from "./summary.js";
+import { clip, code, literal, prose, shortXPath } from "./text.js";
 import { termsOf, type Term } from "./type-text.js";
 import { shortName } from "./uri.js";
 
-const LONGEST_DESCRIPTION = 130;
 const LONGEST_CONSTRAINT = 200;
 const MOST_CONSTRAINTS = 4;
 const LONGEST_NOTE = 600;
@@ -57,15 +57,6 @@ export function isKey(node: SchemaNode): boolean {
   return node.dataParent?.keys.includes(node.member) ?? false;
 }
 
-/** One sentence, or nothing if it only repeats the name. */
-export function summaryOf(node: SchemaNode): string {
-  const own = node.annotation?.description;
-  if (own !== undefined) return prose(own, LONGEST_NOTE).replace(/\.$/, "");
-  const sentence = firstSentence(node.description ?? "");
-  const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\d]/gu, "");
-  return letters(sentence) === letters(node.name) ? "" : prose(sentence, LONGEST_DESCRIPTION);
-}
-
 /** The short facts: requiredness, default, units, size and choices. */
 export function marksOf(node: SchemaNode): string[] {
   const secret = isSecret(node);
@@ -75,7 +66,7 @@ export function marksOf(node: SchemaNode): string[] {
     node.keys.length > 0 && `key ${node.keys.join(" ")}`,
     node.presence && "presence",
     node.units !== undefined && `in ${prose(node.units, 40)}`,
-    (node.mandatory || isKey(node)) && "required",
+    node.mandatory && "required",
     node.defaults.length > 0 && !secret && `default ${node.defaults.slice(0, 8).map(literal).join(" ")}`,
     examples.length > 0 && `e.g. ${examples.slice(0, 4).map(exampleText).join(" or ")}`,
     node.minElements > 0 && `at least ${node.minElements}`,
@@ -91,7 +82,7 @@ export function marksOf(node: SchemaNode): string[] {
 }
 
 function exampleText(example: Json): string {
-  return typeof example === "string" ? literal(example) : code(clip(JSON.stringify(example), 200));
+  return typeof example === "object" ? code(clip(JSON.stringify(example), 200)) : literal(String(example));
 }
 
 /** The choices and cases between a node and its data parent, outermost first. */
@@ -114,8 +105,8 @@ export function conditionsOf(node: SchemaNode, most: number): string[] {
     ...holders.flatMap(({ when }) =>
       when.map(({ xpath, context }) => `when ${context === "parent" ? "parent has " : ""}${xpathText(xpath, most)}`),
     ),
-    ...Array.from(features, (feature) => `feature ${prose(feature, most)}`),
-    ...(visibility === undefined ? [] : [`available: ${prose(visibility, most)}`]),
+    ...Array.from(features, (feature) => `if-feature ${prose(feature, most)}`),
+    ...(visibility === undefined ? [] : [`if available: ${prose(visibility, most)}`]),
   ];
 }
 
@@ -136,11 +127,10 @@ function xpathText(xpath: string, most: number): string {
   return code(clip(shortXPath(xpath).trim(), most));
 }
 
-/** An expression that is too long to show whole is better told by its message. */
+/** Where there is little room, the message tells the rule better than the expression does. */
 function mustText({ xpath, errorMessage }: Must, most: number): string {
   if (errorMessage === undefined) return `must ${xpathText(xpath, most)}`;
-  const message = `(${prose(errorMessage, most)})`;
-  return shortXPath(xpath).length > most ? `must … ${message}` : `must ${xpathText(xpath, most)} ${message}`;
+  return `must ${most > LONGEST_CONSTRAINT ? xpathText(xpath, most) : "…"} (${prose(errorMessage, most)})`;
 }
 
 /** Preconditions and side effects; with `only`, those of that operation. */

@@ -6,7 +6,10 @@ import { holdsFields, listedChildren } from "./field.js";
 import { tokenCost } from "./text.js";
 
 /** More fields than this never fit, however many of them repeat. */
-const MOST_FIELDS = 900;
+const MOST_FIELDS = 1200;
+const MOST_OPENED_WHOLE = 300;
+/** A node with no more children than this is only wrapping. */
+const MOST_WRAPPED = 2;
 /** A page of a wide node is filled this far with its own fields, leaving room to open the small ones. */
 const PAGE_FILL = 0.7;
 
@@ -28,15 +31,15 @@ export function pagesOfFields(device: string, nodes: readonly SchemaNode[], budg
 
 /** Lists `nodes`, and as much of what is below them as `budget` allows. */
 export function fitFields(device: string, nodes: readonly SchemaNode[], budget: number): FieldList {
-  const ranks = openingRanks(nodes);
+  const { ranks, steps } = openingRanks(nodes);
   const costs = new Map<string, number>();
   const costOf = (line: string): number => cached(costs, line, tokenCost);
   const opening = (count: number): FieldList =>
     new FieldList(device, (node) => (ranks.get(node) ?? Infinity) < count, costOf).add(nodes);
 
   let best: FieldList | undefined;
-  let [fits, tooMany] = [0, ranks.size + 1];
-  for (let count = ranks.size; count > fits; count = (fits + tooMany) >> 1) {
+  let [fits, tooMany] = [0, steps + 1];
+  for (let count = steps; count > fits; count = (fits + tooMany) >> 1) {
     const list = opening(count);
     if (list.cost <= budget) [best, fits] = [list, count];
     else tooMany = count;
@@ -44,22 +47,32 @@ export function fitFields(device: string, nodes: readonly SchemaNode[], budget: 
   return best ?? opening(0);
 }
 
-/** Small subtrees open first, so that what a link leads to is worth another read. Settings come before state. */
-function openingRanks(nodes: readonly SchemaNode[]): Map<SchemaNode, number> {
-  const weight = (node: SchemaNode): number =>
-    node.config && node.name === "config" ? 0 : sizeOf(node) * (node.config ? 1 : 3);
-  const ranks = new Map<SchemaNode, number>();
-  const waiting: SchemaNode[] = [];
-  const offer = (node: SchemaNode): void => {
-    if (!holdsFields(node)) return;
-    waiting.splice(waiting.findLastIndex((other) => weight(other) > weight(node)) + 1, 0, node);
+/**
+ * The order in which nodes open: small subtrees first, settings before state. Each opens whole, so that a link
+ * leads to enough to be worth another read. Of a large subtree only the wrapping opens.
+ */
+function openingRanks(nodes: readonly SchemaNode[]): { ranks: Map<SchemaNode, number>; steps: number } {
+  const weight = (node: SchemaNode): number => sizeOf(node) * (node.config ? (node.name === "config" ? 0 : 1) : 3);
+  const subtrees = (node: SchemaNode): SchemaNode[] => {
+    if (!holdsFields(node)) return [];
+    if (sizeOf(node) <= MOST_OPENED_WHOLE) return [node];
+    return node.dataChildren.length <= MOST_WRAPPED ? [node, ...listedChildren(node).flatMap(subtrees)] : [];
   };
-  nodes.forEach(offer);
-  for (let fields = nodes.length, next; fields < MOST_FIELDS && (next = waiting.pop());) {
-    const children = listedChildren(next);
-    ranks.set(next, ranks.size);
-    fields += children.length;
-    if (fields < MOST_FIELDS) children.forEach(offer);
+  const isWrapping = (node: SchemaNode): boolean => sizeOf(node) > MOST_OPENED_WHOLE;
+  const order = nodes
+    .flatMap(subtrees)
+    .sort((a, b) => (isWrapping(a) ? 0 : weight(a)) - (isWrapping(b) ? 0 : weight(b)));
+
+  const ranks = new Map<SchemaNode, number>();
+  const open = (node: SchemaNode, rank: number): void => {
+    ranks.set(node, rank);
+    if (!isWrapping(node)) for (const child of node.dataChildren) if (holdsFields(child)) open(child, rank);
+  };
+  let [steps, fields] = [0, nodes.length];
+  for (const node of order) {
+    fields += isWrapping(node) ? node.dataChildren.length : sizeOf(node);
+    if (fields > MOST_FIELDS) break;
+    open(node, steps++);
   }
-  return ranks;
+  return { ranks, steps };
 }

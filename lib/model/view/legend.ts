@@ -4,7 +4,7 @@ import { holdsFields } from "./field.js";
 /** Each notation is explained only in the views that use it. */
 const NOTATIONS: readonly (readonly [RegExp, string])[] = [
   [/- as above:/, '"as above": like the last field of that name.'],
-  [/: list\b/, "A list is an array of objects."],
+  [/: list\b/, "A list is an array of objects, each with its keys."],
   [/, presence\b/, "A presence container takes effect by existing."],
   [/\bchoice /, "Fields of one choice exclude each other, unless they share a case (after =)."],
   [/(:|or) empty\b/, "Set an empty field with `[null]`."],

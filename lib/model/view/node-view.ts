@@ -74,7 +74,7 @@ function headLines(node: SchemaNode): string[] {
   return [
     `# ${node.kind} ${code(target)}`,
     "",
-    `${[...access, ...marksOf(node), ""].join(", ").replace(/, $/, ". ")}${description ? `About: ${prose(description, LONGEST_DESCRIPTION)}` : ""}`,
+    `${[...access, ...marksOf(node), ""].join(", ").replace(/, $/, ". ")}${description ? `About: ${prose(holdsFields(node) ? firstSentence(description) : description, LONGEST_DESCRIPTION)}` : ""}`,
   ];
 }
 
@@ -82,7 +82,7 @@ function detailLines(node: SchemaNode): string[] {
   const inherited = lineageOf(node)
     .slice(0, -1)
     .flatMap((above) =>
-      conditionsOf(above, LONGEST_CONSTRAINT).map((condition) => `${above.name} exists only: ${condition}`),
+      conditionsOf(above, LONGEST_CONSTRAINT).map((condition) => `${above.name} exists only ${condition}`),
     );
   const rules = [...constraintsOf(node, LONGEST_CONSTRAINT), ...inherited].map((rule) => `- ${rule}`);
   return [...guidanceLines(node), ...rules, ...(holdsFields(node) ? [] : typeLines(node))];

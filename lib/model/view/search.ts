@@ -2,10 +2,11 @@
 import type { Model, NodeKind, SchemaNode } from "../schema.js";
 import { localName } from "../types/named.js";
 import { lineageOf } from "../xpath/schema-tree.js";
-import { summaryOf, holdsFields } from "./field.js";
+import { holdsFields } from "./field.js";
 import { messageOf } from "./operations.js";
 import { formsOf, score } from "./rank.js";
 import { indexOf, isTemplateList, valuesOf, type SearchIndex } from "./search-index.js";
+import { summaryOf } from "./summary.js";
 import { literal } from "./text.js";
 import { termsOf } from "./type-text.js";
 import { findModule, findNode, formatViewUri, ViewError, viewPath } from "./uri.js";

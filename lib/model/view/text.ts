@@ -24,7 +24,12 @@ export function prose(text: string, most: number): string {
 }
 
 export function firstSentence(text: string): string {
-  const line = flatten(text.slice(0, 1000));
+  const line = flatten(
+    text
+      .slice(0, 1000)
+      .trim()
+      .split(/\n\s*\n/, 1)[0]!,
+  );
   const end = line.search(SENTENCE_END);
   return (end < 0 ? line : line.slice(0, end)).replace(/\.$/, "");
 }
