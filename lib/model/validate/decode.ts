@@ -7,7 +7,7 @@ import { codecOf } from "../types/codec-of.js";
 import { type Codec, lexical, type Reading, READINGS, Refusal } from "../types/codec.js";
 import { describeType } from "../types/describe.js";
 import { explain, showValue } from "../types/value.js";
-import { casesOf, isData } from "../xpath/schema-tree.js";
+import { casesOf, isData, isState } from "../xpath/schema-tree.js";
 
 export interface Problem {
   readonly tag: "unknown-element" | "invalid-value" | "missing-element" | "not-writable" | "duplicate";
@@ -56,11 +56,6 @@ const fieldOf = memo((node: SchemaNode): Field => ({
   isState: isState(node),
   children: new Map(),
 }));
-
-function isState(node: SchemaNode): boolean {
-  for (let above: SchemaNode | undefined = node; above; above = above.parent) if (!isData(above)) return false;
-  return !node.config && node.kind !== "root";
-}
 
 class Decoder {
   readonly problems: Problem[] = [];

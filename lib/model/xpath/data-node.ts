@@ -73,6 +73,18 @@ export class DataNode {
     return entry ? [entry] : NONE;
   }
 
+  /** The nodes at a path below this one, in which any list step may be without keys. */
+  find(path: InstancePath): readonly DataNode[] {
+    let nodes: readonly DataNode[] = [this];
+    for (const { member, keys } of path) {
+      const child = nodes[0]?.schema.child(member);
+      if (!child) return NONE;
+      nodes =
+        nodes.length === 1 ? (nodes[0] as DataNode).at(child, keys) : nodes.flatMap((node) => node.at(child, keys));
+    }
+    return nodes;
+  }
+
   /** As `children`, but with new nodes that are not kept, for a walk that evaluates no XPath. */
   instances(child: SchemaNode): readonly DataNode[] {
     if (!this.holds(child)) return this.implied?.(this, child) ?? NONE;

@@ -1,22 +1,13 @@
 // Evaluates XPath 1.0 on a data tree.
-import type { InstancePath } from "../data/path.js";
-import type { Tree } from "../data/tree.js";
 import { cached, memo } from "../memo.js";
-import type { Model, SchemaNode } from "../schema.js";
+import type { SchemaNode } from "../schema.js";
 import { along } from "./axes.js";
-import { DataNode, inDocumentOrder } from "./data-node.js";
+import { type DataNode, inDocumentOrder } from "./data-node.js";
 import { callFunction, type Context } from "./functions.js";
 import { asBoolean, asNumber, compare, FEW, type NodeSet, type Result, spellingsOf } from "./result.js";
 import { expressionOf } from "./schema-tree.js";
 import { type Lookup, type Segment, segmentsOf } from "./segments.js";
 import { type Expr, type PathExpr, XPathError } from "./syntax.js";
-
-/** The nodes of `tree` that an XPath filter selects (RFC 6241 section 8.9). Defaults are not filled in. */
-export function selectPaths(model: Model, tree: Tree, filter: Expr): InstancePath[] {
-  const result = evaluate(filter, new DataNode(model.root, tree));
-  if (typeof result !== "object") throw new XPathError(`the XPath gives a ${typeof result}, not nodes`);
-  return result.map(({ path }) => path);
-}
 
 export function evaluate(expr: Expr, node: DataNode): Result {
   return valueOf(expr, { node, position: 1, size: 1, current: node });

@@ -30,6 +30,11 @@ export function isData({ kind }: SchemaNode): boolean {
   return kind !== "rpc" && kind !== "action" && kind !== "notification";
 }
 
+/** What only the device sets. An operation's parameters are neither configuration nor state. */
+export function isState(node: SchemaNode): boolean {
+  return !node.config && node.kind !== "root" && lineageOf(node).every(isData);
+}
+
 /** The node's data ancestors from the top down, then the node; empty for the root. */
 export const lineageOf: (node: SchemaNode) => readonly SchemaNode[] = memo((node) =>
   node.dataParent ? [...lineageOf(node.dataParent), node] : [],
