@@ -8,15 +8,13 @@ import type { Problem } from "./yaml.js";
 /** `naim://schema/…` and `naim://devices` are resources of their own. */
 const RESERVED_NAMES = new Set(["schema", "devices"]);
 
-const PASSWORD_KEY = /^(ssh_)?(pass|passwd|password|passphrase|secret)(?![\w-])/i;
-const NO_PASSWORD =
-  "A password does not belong in this file. Name an environment variable with password_env, " +
-  "or a file with password_file, or log in with key_file.";
+const SECRET_KEY = /^(?:ssh_|key_)?(jump_)?(passphrase|password|passwd|pass|secret)(?![\w-])/;
 
 const TYPE_NAMES: Record<string, string> = {
   object: "a mapping of key: value",
   array: "a list, such as [a, b]",
   string: "text (put it in quotes if it looks like a number)",
+  boolean: "true or false",
   integer: "a whole number, without quotes",
   number: "a number, without quotes or unit",
 };
@@ -77,6 +75,11 @@ function expectation({ keyword, params, parentSchema, message = "" }: ErrorObjec
       return parentSchema?.description ?? `text that matches ${params.pattern}`;
     case "enum":
       return `one of ${(params.allowedValues as unknown[]).join(", ")}`;
+    case "const":
+      return JSON.stringify(params.allowedValue);
+    case "exclusiveMinimum":
+      return `more than ${params.limit}`;
+    case "minItems":
     case "minLength":
       return "filled in, or left out";
     case "minimum":
@@ -89,7 +92,11 @@ function expectation({ keyword, params, parentSchema, message = "" }: ErrorObjec
 }
 
 function explainUnknownKey(key: string, { data, parentSchema }: ErrorObject): string {
-  if (PASSWORD_KEY.test(key)) return NO_PASSWORD;
+  const [, jump = "", secret] = SECRET_KEY.exec(key.toLowerCase()) ?? [];
+  if (secret) {
+    const stem = secret === "passphrase" ? secret : `${jump}password`;
+    return `A secret does not belong in this file. Say where it is with ${stem}_env, ${stem}_file or ${stem}_command.`;
+  }
   const known = Object.keys(parentSchema?.properties ?? {});
   const nearest = nearestKey(key, known);
   if (nearest) return `Unknown setting ${JSON.stringify(key)}. Did you mean "${nearest}"?`;

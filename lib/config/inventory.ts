@@ -1,25 +1,48 @@
 // Lays each device's settings over the defaults, and collects the groups.
 import { type Device, type DeviceSettings, devicePathSettings } from "./device-settings.js";
 
-const LOGIN_METHODS = ["key_file", "password_env", "password_file"] as const;
+/**
+ * A device that has one setting of a row inherits none of that row. Otherwise one with a key of its own
+ * would also be sent the fleet's password.
+ */
+const ALTERNATIVES = [
+  ["key_file", "ssh_agent", "password_env", "password_file", "password_command"],
+  ["passphrase_env", "passphrase_file", "passphrase_command"],
+  ["jump_key_file", "jump_password_env", "jump_password_file", "jump_password_command"],
+] as const;
 
-export function resolveDevice(
-  name: string,
-  own: DeviceSettings,
-  defaults: DeviceSettings,
-  absolute: (path: string) => string,
-): Device {
-  const inherited = { ...defaults };
-  // Otherwise a device with its own key would also be offered the fleet's password.
-  if (LOGIN_METHODS.some((method) => own[method] !== undefined)) {
-    for (const method of LOGIN_METHODS) delete inherited[method];
-  }
-  const settings = { ...inherited, ...own };
+const COMMANDS = [
+  "passphrase_command",
+  "password_command",
+  "code_command",
+  "jump_password_command",
+  "jump_code_command",
+] as const;
+
+type Resolver = (path: string) => string;
+
+export function resolveDevice(name: string, own: DeviceSettings, defaults: DeviceSettings, absolute: Resolver): Device {
+  const settings = inherit(own, defaults);
   for (const key of devicePathSettings) {
     const path = settings[key];
     if (path !== undefined) settings[key] = absolute(path);
   }
+  for (const key of COMMANDS) {
+    // As in a shell, a program with no slash in its name is looked up on PATH.
+    const [program, ...words] = settings[key] ?? [];
+    if (program?.includes("/")) settings[key] = [absolute(program), ...words];
+  }
   return { ...settings, name, groups: [...new Set(settings.groups)] };
+}
+
+function inherit(own: DeviceSettings, defaults: DeviceSettings): DeviceSettings {
+  const inherited = { ...defaults };
+  for (const row of ALTERNATIVES) {
+    if (row.some((key) => own[key])) for (const key of row) delete inherited[key];
+  }
+  const settings = { ...inherited, ...own };
+  if (own.overrides) settings.overrides = { ...defaults.overrides, ...own.overrides };
+  return settings;
 }
 
 export function groupMembers(devices: Iterable<Device>): Map<string, string[]> {

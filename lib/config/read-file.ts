@@ -37,13 +37,27 @@ function nameOf(file: string): string {
   return file === "-" ? "standard input" : file;
 }
 
-/** A pipe has no size to ask for. Pages of the buffer that are never written cost nothing. */
+/** In pieces, because a pipe has no size to ask for. */
 function readBounded(descriptor: number): Uint8Array {
-  const buffer = Buffer.allocUnsafeSlow(MAX_MIB * 2 ** 20 + 1);
-  for (let length = 0; length < buffer.length;) {
-    const count = readSync(descriptor, buffer, length, buffer.length - length, null);
-    if (count === 0) return buffer.subarray(0, length);
+  const buffer = Buffer.allocUnsafe(2 ** 16);
+  const pieces: Buffer[] = [];
+  for (let length = 0; length <= MAX_MIB * 2 ** 20;) {
+    const count = readWaiting(descriptor, buffer);
+    if (count === 0) return Buffer.concat(pieces);
+    pieces.push(Buffer.from(buffer.subarray(0, count)));
     length += count;
   }
   throw new Error(`it is larger than ${MAX_MIB} MiB. Split it.`);
+}
+
+/** Standard input no longer blocks once anything has touched `process.stdin`. */
+function readWaiting(descriptor: number, buffer: Buffer): number {
+  for (;;) {
+    try {
+      return readSync(descriptor, buffer);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EAGAIN") throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    }
+  }
 }

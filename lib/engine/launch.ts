@@ -4,6 +4,7 @@ import { closeSync, openSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { isDeepStrictEqual } from "node:util";
 import { type Config, stampOf } from "../config/config.js";
+import type { Device } from "../config/device-settings.js";
 import type { EngineFolder, EngineRecord } from "./folder.js";
 
 /** What an engine reads only when it starts. */
@@ -42,11 +43,13 @@ export function isOutdated(record: EngineRecord, config: Config): boolean {
 }
 
 function passwordVariables(config: Config): string[] {
-  const names = variablesOf.get(config) ?? [
-    ...new Set([...config.devices.values()].flatMap((device) => device.password_env ?? [])),
-  ];
+  const names = variablesOf.get(config) ?? [...new Set([...config.devices.values()].flatMap(variablesNamedBy))];
   variablesOf.set(config, names);
   return names;
+}
+
+function variablesNamedBy(device: Device): string[] {
+  return [device.password_env, device.passphrase_env, device.jump_password_env].filter((name) => name !== undefined);
 }
 
 /** If another supervisor has the folder, this one exits at once with status 0. */

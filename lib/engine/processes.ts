@@ -13,9 +13,13 @@ interface ProcessState {
   readonly started: string;
   /** The main thread's state, as the first letter of ps's STAT column. */
   readonly state: string;
+  /** It is past saving, but may still hold its ports and files. */
+  readonly dying: boolean;
 }
 
 const POLL_MS = 10;
+const PF_EXITING = 0x4;
+const SIGKILL_BIT = 1 << 8;
 
 const inspect = process.platform === "linux" ? inspectWithProc : inspectWithPs;
 
@@ -25,7 +29,7 @@ export function identify(pid: number | undefined): ProcessId | undefined {
 }
 
 export function isAlive(id: ProcessId | undefined): id is ProcessId {
-  return id !== undefined && inspect(id.pid)?.started === id.started;
+  return stateOf(id)?.dying === false;
 }
 
 export function hasEnded(child: ChildProcess): boolean {
@@ -34,14 +38,14 @@ export function hasEnded(child: ChildProcess): boolean {
 
 /** Whether its main thread is computing, or waiting for a processor or a disk. */
 export function isWorking(id: ProcessId): boolean {
-  return /[RDU]/.test(inspect(id.pid)?.state ?? "");
+  return /[RDU]/.test(stateOf(id)?.state ?? "");
 }
 
 /** Asks the process to end, kills it after `graceMs`, and returns once it is gone. */
 export async function terminate(id: ProcessId | undefined, graceMs: number): Promise<void> {
   signal(id, "SIGTERM");
   signal(id, "SIGCONT");
-  for (let waited = 0; isAlive(id); waited += POLL_MS) {
+  for (let waited = 0; stateOf(id); waited += POLL_MS) {
     if (waited >= graceMs) signal(id, "SIGKILL");
     await sleep(POLL_MS);
   }
@@ -55,6 +59,11 @@ function signal(id: ProcessId | undefined, name: NodeJS.Signals): void {
   }
 }
 
+function stateOf(id: ProcessId | undefined): ProcessState | undefined {
+  const found = id && inspect(id.pid);
+  return found?.started === id?.started ? found : undefined;
+}
+
 let bootId: string | undefined;
 
 /** The fields are those of proc_pid_stat(5), from the third on. */
@@ -65,11 +74,12 @@ function inspectWithProc(pid: number): ProcessState | undefined {
   } catch {
     return undefined;
   }
-  const { 0: state = "", 17: threads, 19: startTicks } = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-  // A zombie's other threads may still hold its ports and files.
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  const { 0: state = "", 6: flags, 17: threads, 19: startTicks, 28: pendingSignals } = fields;
   if (/[ZX]/.test(state) && Number(threads) <= 1) return undefined;
   bootId ??= readFileSync("/proc/sys/kernel/random/boot_id", "latin1").trim();
-  return { started: `${bootId} ${startTicks}`, state };
+  const dying = (Number(flags) & PF_EXITING) !== 0 || (Number(pendingSignals) & SIGKILL_BIT) !== 0;
+  return { started: `${bootId} ${startTicks}`, state, dying };
 }
 
 export function inspectWithPs(pid: number): ProcessState | undefined {
@@ -78,5 +88,5 @@ export function inspectWithPs(pid: number): ProcessState | undefined {
     env: { LC_ALL: "C", TZ: "UTC" },
   });
   const [, state, started] = /^\s*([^Z\s])\S*\s+(.*\S)/.exec(stdout) ?? [];
-  return state && started ? { started, state } : undefined;
+  return state && started ? { started, state, dying: false } : undefined;
 }

@@ -22,6 +22,8 @@ const DYNAMIC_CONFIG = {
   // With the stock rate of polling, each activity in a row waits about 100 ms.
   "history.transferProcessorMaxPollRPS": 2000,
   "system.enableActivityEagerExecution": true,
+  // An allowance for the clocks of other hosts, which makes every timer and retry last at least a second.
+  "history.timerProcessorMaxTimeShift": "20ms",
   "frontend.enableServerVersionCheck": false,
 };
 
@@ -70,7 +72,7 @@ export class TemporalServer implements Service {
       `--db-filename=${DATABASE}`,
       `--namespace=${this.launch.namespace}`,
       ...Object.entries(PRAGMAS).map((pragma) => `--sqlite-pragma=${pragma.join("=")}`),
-      ...Object.entries(DYNAMIC_CONFIG).map((setting) => `--dynamic-config-value=${setting.join("=")}`),
+      ...Object.entries(DYNAMIC_CONFIG).map(([key, value]) => `--dynamic-config-value=${key}=${JSON.stringify(value)}`),
       ...(this.optionalFlags ?? []),
     ];
   }
