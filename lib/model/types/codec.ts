@@ -1,9 +1,9 @@
 import type { Value } from "../data/tree.js";
 import type { ModuleOfPrefix } from "../xpath/syntax.js";
 
-/** How a value is written: as JSON (RFC 7951 to the letter, or as agents write it), as text, or as a YANG default. */
+/** How a value is written: as JSON (RFC 7951 to the letter, or as agents write it), or as text. */
 export interface Reading {
-  readonly form: "strict" | "lenient" | "text" | "default";
+  readonly form: "strict" | "lenient" | "text";
   readonly moduleOfPrefix?: ModuleOfPrefix | undefined;
 }
 
@@ -11,11 +11,10 @@ export const READINGS = {
   strict: { form: "strict" },
   lenient: { form: "lenient" },
   text: { form: "text" },
-  default: { form: "default" },
 } as const satisfies Record<string, Reading>;
 
 export function isText({ form }: Reading): boolean {
-  return form === "text" || form === "default";
+  return form === "text";
 }
 
 export class Refusal {

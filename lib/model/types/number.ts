@@ -66,14 +66,8 @@ export function numberCodec(type: NumberType): Codec {
     if (typeof raw === "number") return fromNumber(raw, reading);
     if (typeof raw !== "string") return malformed;
     if (reading.form === "strict" && !isWide) return new Refusal("is not a JSON number");
-    return fromText(reading.form === "default" && !digits ? inBaseTen(raw.trim()) : raw.trim());
+    return fromText(raw.trim());
   };
-}
-
-/** Only a default may be hexadecimal or octal (RFC 7950 section 9.2.1). */
-function inBaseTen(text: string): string {
-  const [, sign, hex, octal] = /^([+-]?)0(?:x([\da-f]+)|([0-7]+))$/i.exec(text) ?? [];
-  return sign === undefined ? text : sign + String(BigInt(hex ? `0x${hex}` : `0o${octal}`));
 }
 
 /** Undefined if the number has too many fraction digits. */

@@ -74,7 +74,7 @@ export function formatText(node: SchemaNode, value: Value): { text: string; modu
 /** The canonical defaults of a leaf or leaf-list. One that its own type refuses is left out. */
 export const defaultsOf: (node: SchemaNode) => readonly Value[] = memo((node) =>
   node.defaults
-    .map((text) => codecOf(node)(text, READINGS.default))
+    .map((text) => codecOf(node)(text, READINGS.text))
     .filter((value): value is Value => !(value instanceof Refusal)),
 );
 

@@ -1,13 +1,25 @@
 // Evaluates XPath 1.0 on a data tree.
+import type { InstancePath } from "../data/path.js";
+import type { Tree } from "../data/tree.js";
 import { cached, memo } from "../memo.js";
-import type { SchemaNode } from "../schema.js";
+import type { Model, SchemaNode } from "../schema.js";
 import { along } from "./axes.js";
-import { type DataNode, inDocumentOrder } from "./data-node.js";
+import { DataNode, inDocumentOrder } from "./data-node.js";
 import { callFunction, type Context } from "./functions.js";
 import { asBoolean, asNumber, compare, FEW, type NodeSet, type Result, spellingsOf } from "./result.js";
 import { expressionOf } from "./schema-tree.js";
-import { type Lookup, type Segment, segmentsOf } from "./segments.js";
-import { type Expr, type PathExpr, XPathError } from "./syntax.js";
+import { type Lookup, type Segment, segmentsOf, usesContext, usesCurrent } from "./segments.js";
+import { type Expr, type PathExpr, requireNodes, XPathError } from "./syntax.js";
+
+/** The paths of the nodes that a filter selects from each node at `from`. Defaults are not filled in. */
+export function selectPaths(model: Model, tree: Tree, filter: Expr, from: InstancePath = []): InstancePath[] {
+  requireNodes(filter, "a filter");
+  const starts = new DataNode(model.root, tree).find(from);
+  const selections = (usesContext(filter) || usesCurrent(filter) ? starts : starts.slice(0, 1)).map(
+    (start) => evaluate(filter, start) as NodeSet,
+  );
+  return inDocumentOrder(selections.flat()).map(({ path }) => path);
+}
 
 export function evaluate(expr: Expr, node: DataNode): Result {
   return valueOf(expr, { node, position: 1, size: 1, current: node });

@@ -1,5 +1,5 @@
 // XPath 1.0 section 3, by recursive descent.
-import { AXES, resultType, SIGNATURES, XPathError } from "./syntax.js";
+import { AXES, requireNodes, SIGNATURES, XPathError } from "./syntax.js";
 import type { Expr, FunctionName, LocationStep, ModuleOfPrefix, Operator } from "./syntax.js";
 
 // Far above any real expression; they keep the recursion here and in evaluation within the stack.
@@ -70,7 +70,7 @@ class Parser {
   private union(): Expr {
     let left = this.path();
     while (this.take("|")) {
-      left = { kind: "binary", operator: "|", left: nodeSet(left, "|"), right: nodeSet(this.path(), "|") };
+      left = { kind: "binary", operator: "|", left: requireNodes(left, "|"), right: requireNodes(this.path(), "|") };
     }
     return left;
   }
@@ -84,9 +84,9 @@ class Parser {
     const primary = this.primary();
     if (!primary) return { kind: "path", start: "context", steps: [this.step(), ...this.laterSteps()] };
     const predicates = this.predicates();
-    const start: Expr = predicates.length ? { kind: "filter", nodes: nodeSet(primary, "["), predicates } : primary;
+    const start: Expr = predicates.length ? { kind: "filter", nodes: requireNodes(primary, "["), predicates } : primary;
     const steps = this.laterSteps();
-    return steps.length ? { kind: "path", start: nodeSet(start, "/"), steps } : start;
+    return steps.length ? { kind: "path", start: requireNodes(start, "/"), steps } : start;
   }
 
   private laterSteps(): LocationStep[] {
@@ -168,7 +168,7 @@ class Parser {
     if (args.length < fewest || args.length > most) {
       throw new XPathError(`${name}() does not take ${args.length} arguments`);
     }
-    if (first && args[0]) nodeSet(args[0], `${name}()`);
+    if (first && args[0]) requireNodes(args[0], `${name}()`);
     return { kind: "call", name, args };
   }
 
@@ -190,9 +190,4 @@ class Parser {
     const found = this.peek() ? `has ${JSON.stringify(this.peek().slice(0, 40))}` : "ends";
     throw new XPathError(`the XPath ${found} where ${wanted} should be`);
   }
-}
-
-function nodeSet(expr: Expr, user: string): Expr {
-  if (resultType(expr) !== "nodes") throw new XPathError(`in XPath, ${user} needs nodes, not a ${resultType(expr)}`);
-  return expr;
 }

@@ -65,14 +65,14 @@ function isPositional(predicate: Expr): boolean {
   return resultType(predicate) === "number" || usesPosition(predicate);
 }
 
-function usesContext(expr: Expr): boolean {
+export function usesContext(expr: Expr): boolean {
   if (expr.kind === "path" && expr.start === "context") return true;
   // An optional argument that is left out stands for the context node.
   if (expr.kind === "call" && !expr.args.length && SIGNATURES[expr.name][2] > 0) return true;
   return operandsOf(expr).some(usesContext);
 }
 
-function usesCurrent(expr: Expr): boolean {
+export function usesCurrent(expr: Expr): boolean {
   if (expr.kind === "call" && expr.name === "current") return true;
   if (expr.kind === "path" && expr.steps.some(({ predicates }) => predicates.some(usesCurrent))) return true;
   if (expr.kind === "filter" && expr.predicates.some(usesCurrent)) return true;

@@ -4,39 +4,24 @@ import type { Tree } from "../data/tree.js";
 import { nearest } from "../nearest.js";
 import type { Model, SchemaNode } from "../schema.js";
 import { localName } from "../types/named.js";
-import { DataNode, inDocumentOrder } from "./data-node.js";
-import { evaluate } from "./evaluate.js";
+import { selectPaths } from "./evaluate.js";
 import { parseXPath } from "./parse.js";
-import type { NodeSet } from "./result.js";
 import { lineageOf } from "./schema-tree.js";
-import { type Expr, type ModuleOfPrefix, namesIn, resultType, XPathError } from "./syntax.js";
+import { type Expr, namesIn, requireNodes, XPathError } from "./syntax.js";
 
-/**
- * The paths of the nodes that `xpath` selects, starting from each node at `from`. Without `moduleOfPrefix`, prefixes
- * are module names and a bare name matches in any module. Throws an XPathError.
- */
-export function selectXPath(
-  model: Model,
-  tree: Tree,
-  xpath: string,
-  from: InstancePath = [],
-  moduleOfPrefix?: ModuleOfPrefix,
-): InstancePath[] {
-  const expr = parseFilter(xpath, moduleOfPrefix);
-  const starts = new DataNode(model.root, tree).find(from);
-  const selections = new Set(
-    (expr.kind === "path" && expr.start === "root" ? starts.slice(0, 1) : starts).map(
-      (start) => evaluate(expr, start) as NodeSet,
-    ),
-  );
-  return inDocumentOrder([...selections].flat()).map(({ path }) => path);
+/** Starts from each node at `from`. Prefixes are module names, and a bare name matches in any module. */
+export function selectXPath(model: Model, tree: Tree, xpath: string, from: InstancePath = []): InstancePath[] {
+  return selectPaths(model, tree, parseXPath(xpath), from);
 }
 
 /** What is wrong with a filter on the data at `target`, if anything: its syntax, or a name that cannot match. */
 export function checkXPath(model: Model, target: SchemaNode, xpath: string): string | undefined {
   let expr: Expr;
   try {
-    expr = parseFilter(xpath, (prefix) => model.module(prefix)?.name);
+    expr = requireNodes(
+      parseXPath(xpath, (prefix) => model.module(prefix)?.name),
+      "a filter",
+    );
   } catch (error) {
     if (error instanceof XPathError) return error.message;
     throw error;
@@ -58,10 +43,4 @@ export function checkXPath(model: Model, target: SchemaNode, xpath: string): str
   const [name = ""] = missing;
   const close = nearest(name, name.includes(":") ? known : Array.from(known, localName));
   return `there is no "${name}" in ${target.path || "the model"}${close.length ? `; did you mean ${close.join(" or ")}?` : ""}`;
-}
-
-function parseFilter(xpath: string, moduleOfPrefix: ModuleOfPrefix | undefined): Expr {
-  const expr = parseXPath(xpath, moduleOfPrefix);
-  if (resultType(expr) !== "nodes") throw new XPathError(`the XPath gives a ${resultType(expr)}, not nodes`);
-  return expr;
 }

@@ -123,6 +123,11 @@ export function resultType(expr: Expr): ResultType {
   }
 }
 
+export function requireNodes(expr: Expr, user: string): Expr {
+  if (resultType(expr) !== "nodes") throw new XPathError(`in XPath, ${user} needs nodes, not a ${resultType(expr)}`);
+  return expr;
+}
+
 /** The parts that are evaluated in the same context as `expr`; predicates have their own. */
 export function operandsOf(expr: Expr): readonly Expr[] {
   switch (expr.kind) {
