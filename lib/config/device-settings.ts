@@ -22,6 +22,8 @@ const overridesSchema = {
     get_data: { type: "boolean", description: "Read operational state with NMDA's get-data." },
     with_defaults: { type: "boolean", description: "False never sends the with-defaults parameter." },
     actions: { type: "boolean" },
+    insert: { type: "boolean", description: "False orders a list by replacing the node that holds it." },
+    anydata: { type: "boolean", description: "False refuses to write anydata and anyxml." },
     apostrophe_in_key: { type: "boolean", description: "False refuses to write a list key with an apostrophe." },
     element_prefix: { type: "boolean", description: "Write NETCONF's own elements as nc:name." },
     hello_pause: { type: "number", minimum: 0, maximum: 60, description: "Seconds between hello and the first rpc." },

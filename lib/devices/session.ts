@@ -90,7 +90,10 @@ export interface Session {
   saveStartup(): Promise<void>;
   /** Sends the rpc or action at `path` and decodes its output. */
   invoke(model: Model, path: InstancePath, input: Tree): Promise<Tree>;
-  /** The exact message that `edit` would send, for the operator's preview. */
+  /**
+   * The message that `edit` would send, for the operator's preview; it throws if `edit` would refuse to send.
+   * Exact, except that a device without remove or yang:insert has its edits fitted to its data when they are sent.
+   */
   showEdit(model: Model, datastore: WritableDatastore, edits: readonly Edit[]): string;
 
   /** Never rejects. */

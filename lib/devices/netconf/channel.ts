@@ -3,13 +3,12 @@ import { XmlError, type XmlElement } from "../../model/xml/element.js";
 import { DeviceError } from "../device-error.js";
 import type { Transport } from "../transport.js";
 import { ChunkedFraming, EndOfMessageFraming, type Framing } from "./framing.js";
-import { parseMessage } from "./parse-message.js";
+import { parseMessage, type Tolerance } from "./parse-message.js";
 
-export interface Exchange {
+export interface Exchange extends Tolerance {
   /** For messages. */
   readonly name: string;
   readonly request: string;
-  readonly isRead: boolean;
   readonly timeoutMs: number;
   /** The setting behind `timeoutMs`. */
   readonly timeoutSetting: string;
@@ -87,7 +86,7 @@ export class Channel {
   async #answer(waiting: Waiting): Promise<XmlElement> {
     for (;;) {
       for (const bytes of waiting.inbox.splice(0)) {
-        const message = await parseMessage(bytes, waiting.exchange.isRead);
+        const message = await parseMessage(bytes, waiting.exchange);
         if (waiting.exchange.isAnswer(message)) return message;
       }
       if (waiting.inbox.length > 0) continue;

@@ -37,6 +37,8 @@ function isOpen(edit: Edit | undefined): boolean {
 }
 
 function add(root: Branch, edit: Edit): void {
+  if (edit.path.length === 0)
+    throw new DeviceError("unsupported", "A whole datastore cannot be the target of an edit.");
   let parent = root;
   for (const [depth, step] of edit.path.entries()) {
     const node = childOf(parent.node, step.member);
@@ -110,23 +112,4 @@ export function invocationOf(parent: SchemaNode, [step, ...rest]: InstancePath, 
   if (rest.length === 0) return { ...own, children: encodeInstance(childOf(node, "input"), input).children };
   const inner = { ...own, children: [...encodeStep(node, step!).children, invocationOf(node, rest, input)] };
   return parent.kind === "root" ? element(YANG, "action", [inner]) : inner;
-}
-
-/** Every key value that an edit writes or passes through. */
-export function* keyValues(model: Model, { path, value }: Edit): Generator<unknown> {
-  let node = model.root;
-  for (const step of path) {
-    node = childOf(node, step.member);
-    if (node.kind === "list") yield* Object.values(step.keys ?? {});
-  }
-  yield* keyValuesIn(node, value);
-}
-
-function* keyValuesIn(node: SchemaNode | undefined, data: unknown): Generator<unknown> {
-  if (Array.isArray(data)) for (const entry of data) yield* keyValuesIn(node, entry);
-  if (!node || !isTree(data)) return;
-  for (const [member, value] of Object.entries(data)) {
-    if (node.keys.includes(member)) yield value;
-    else yield* keyValuesIn(node.child(member), value);
-  }
 }

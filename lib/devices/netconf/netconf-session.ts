@@ -1,7 +1,6 @@
 import type { Device } from "../../config/device-settings.js";
 import type { Edit } from "../../model/data/edit.js";
 import { nodeAt, type InstancePath } from "../../model/data/path.js";
-import { getAt } from "../../model/data/select.js";
 import type { Tree } from "../../model/data/tree.js";
 import type { Model } from "../../model/schema.js";
 import { decodeTreeInTurns, schemaChild } from "../../model/xml/decode.js";
@@ -9,9 +8,10 @@ import { element, type XmlElement } from "../../model/xml/element.js";
 import { DeviceError } from "../device-error.js";
 import { fetchYang } from "../fetch-yang.js";
 import type { ModuleEntry, Session, SessionIdentity, Traits, WritableDatastore } from "../session.js";
+import { fitToData, respell } from "./adapt-edits.js";
 import type { Channel } from "./channel.js";
 import type { Dialect } from "./dialect.js";
-import { configOf, invocationOf, keyValues } from "./edit-config.js";
+import { configOf, invocationOf } from "./edit-config.js";
 import { getSchema, readCatalog, type Catalog } from "./modules.js";
 import { describeSession, evict, identify } from "./monitoring.js";
 import * as operations from "./operations.js";
@@ -107,7 +107,7 @@ export class NetconfSession implements Session {
   }
 
   async edit(model: Model, datastore: WritableDatastore, edits: readonly Edit[]): Promise<void> {
-    const needed = this.dialect.hello.base === "1.0" ? await this.#withoutIdleRemovals(model, datastore, edits) : edits;
+    const needed = await fitToData(model, this.dialect, edits, (paths) => this.read(model, datastore, paths));
     if (needed.length > 0) await this.#rpc.write(this.#editConfig(model, datastore, needed));
   }
 
@@ -175,23 +175,9 @@ export class NetconfSession implements Session {
   }
 
   #editConfig(model: Model, datastore: WritableDatastore, edits: readonly Edit[]): XmlElement {
-    const { profile, hello } = this.dialect;
-    const hasApostrophe = (edit: Edit): boolean => [...keyValues(model, edit)].some((key) => String(key).includes("'"));
-    if (profile.apostrophe_in_key === false && edits.some(hasApostrophe))
-      throw new DeviceError(
-        "unsupported",
-        "An apostrophe in a list key crashes this kind of device. Choose another key.",
-      );
-    const asDelete = (edit: Edit): Edit => (edit.operation === "remove" ? { ...edit, operation: "delete" } : edit);
-    const config = encodable(() => configOf(model, hello.base === "1.0" ? edits.map(asDelete) : edits));
+    const respelled = edits.map((edit) => respell(model, this.dialect, edit));
+    const config = encodable(() => configOf(model, respelled));
     return operations.editConfig(datastore, config, this.traits.rollbackOnError);
-  }
-
-  /** NETCONF 1.0 has no remove, and its delete fails on what is absent. */
-  async #withoutIdleRemovals(model: Model, datastore: string, edits: readonly Edit[]): Promise<Edit[]> {
-    const removed = edits.filter(({ operation }) => operation === "remove").map(({ path }) => path);
-    const present = await this.read(model, datastore, removed);
-    return edits.filter(({ operation, path }) => operation !== "remove" || getAt(present, path) !== undefined);
   }
 
   async #explainLock(datastore: string, error: DeviceError): Promise<DeviceError> {

@@ -45,28 +45,37 @@ const markIllegalCharacters: Repair = (text) =>
     .map((part, index) => (index % 2 ? part : part.replace(NOT_MARKUP, (sign) => `&#${sign.charCodeAt(0)};${LOSSY}`)))
     .join("");
 
-/** Throws XmlError. Only a reply to a read may have its values repaired. */
-export async function parseMessage(message: Buffer, isRead: boolean): Promise<XmlElement> {
+export interface Tolerance {
+  /** Only a reply to a read may have its values repaired. */
+  readonly isRead: boolean;
+  readonly bareCarriageReturns?: boolean | undefined;
+}
+
+/** Throws XmlError. */
+export async function parseMessage(
+  message: Buffer,
+  { isRead, bareCarriageReturns = false }: Tolerance,
+): Promise<XmlElement> {
   const bytes = trim(message);
   try {
-    return await parse(decode(bytes));
+    return await parse(decode(bytes), bareCarriageReturns);
   } catch (error) {
     if (!(error instanceof XmlError) || bytes.length > MAX_REPAIRED) throw error;
     const text = [...decode(bytes)].join("");
     const repairs = [dropRepeatedAttributes, closeRoutingEngine, ...(isRead ? [markIllegalCharacters] : [])];
     const repaired = repairs.reduce((current, repair) => repair(current), text);
     if (repaired === text) throw error;
-    return parse(slices(repaired));
+    return parse(slices(repaired), bareCarriageReturns);
   }
 }
 
-async function parse(pieces: Iterable<string>): Promise<XmlElement> {
+async function parse(pieces: Iterable<string>, bareCarriageReturns: boolean): Promise<XmlElement> {
   const reader = new XmlReader();
   let first = true;
   for (const piece of pieces) {
     if (!first) await nextTurn();
     first = false;
-    reader.write(piece);
+    reader.write(bareCarriageReturns ? piece.replaceAll("\r", "&#13;") : piece);
   }
   return reader.end();
 }

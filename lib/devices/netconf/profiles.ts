@@ -10,6 +10,10 @@ export type Profile = NonNullable<Device["overrides"]> & {
   readonly complete_hello?: boolean;
   /** An rpc that it reads together with our hello lies unanswered until more arrives. */
   readonly sleeps_on_first_rpc?: boolean;
+  /** It ignores a merge that sets an unset leaf to its default. */
+  readonly merge_skips_defaults?: boolean;
+  /** It writes a value's carriage returns bare, which XML would read as line feeds. */
+  readonly bare_carriage_returns?: boolean;
   /** Modules whose text must be asked for under another name. They are used only as imports. */
   readonly schema_aliases?: ReadonlyMap<string, string>;
 };
@@ -18,10 +22,15 @@ const PROFILES: Record<NonNullable<Device["profile"]>, Profile> = {
   standard: {},
   netconfd: {
     sign: "yuma123.org/ns/",
-    // Its get-data ignores datastore and filter, and an apostrophe in a key crashes it just after its ok.
+    // Its get-data ignores datastore and filter.
     get_data: false,
     actions: false,
+    // Each of these three can crash it.
+    insert: false,
+    anydata: false,
     apostrophe_in_key: false,
+    merge_skips_defaults: true,
+    bare_carriage_returns: true,
     complete_hello: true,
     sleeps_on_first_rpc: true,
     // It gives ietf-netconf once after each start, and crashes when asked again.

@@ -9,7 +9,7 @@ import { DeviceError } from "../device-error.js";
 import type { Dialect } from "./dialect.js";
 import { get, getConfig, getData, type Filter } from "./operations.js";
 import { encodable, type RpcClient } from "./rpc.js";
-import { EVERY, select, subtreeFilter, type Selection } from "./subtree-filter.js";
+import { EVERY, isExact, select, subtreeFilter, type Selection } from "./subtree-filter.js";
 import { xpathFilter } from "./xpath-filter.js";
 
 export class Reader {
@@ -101,9 +101,8 @@ function checkKeys(
   path: InstancePath,
 ): void {
   const strays = [...found].filter(([id]) => !asked.has(id));
-  if (strays.length === 0) return;
-  const isExact = ({ keys = {} }: Selection): boolean => Object.values(keys).every((key) => String(key).trim());
-  const missing = [...asked].filter(([id, entry]) => !found.has(id) && isExact(entry));
+  if (strays.length === 0 || ![...asked.values()].every(isExact)) return;
+  const missing = [...asked].filter(([id]) => !found.has(id));
   if (strays.length > missing.length) return;
   const at = (keys: Selection["keys"]): string => formatPath([...path, { member: list.member, keys }]);
   const [wanted, answered] = [at(missing[0]![1].keys), at(keysOf(strays[0]![1], list.keys))];

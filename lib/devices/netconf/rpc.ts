@@ -81,6 +81,7 @@ export class RpcClient {
       name,
       request,
       isRead,
+      bareCarriageReturns: this.profile.bare_carriage_returns,
       timeoutMs,
       timeoutSetting: "rpc_timeout",
       isAnswer,

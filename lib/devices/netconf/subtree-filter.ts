@@ -1,6 +1,8 @@
 // Paths merged into one subtree filter (RFC 6241 section 6).
 import { entryId, type InstancePath, type Step } from "../../model/data/path.js";
+import type { Value } from "../../model/data/tree.js";
 import type { Model, SchemaNode } from "../../model/schema.js";
+import { typeOfValue } from "../../model/types/codec-of.js";
 import { element, type XmlElement } from "../../model/xml/element.js";
 import { encodeInstance, namespaceOf } from "../../model/xml/encode.js";
 import { DeviceError } from "../device-error.js";
@@ -59,18 +61,36 @@ function childFilters({ node, keys, children }: Selection): XmlElement[] {
     const every = entries.get(EVERY);
     // The filter for every entry goes first, because some devices answer in the filter's order.
     const particular = every?.whole ? [] : [...entries.values()].filter((entry) => entry !== every);
-    return [...(every ? [every] : []), ...particular].map(filterFor);
+    const filters = [...(every ? [every] : []), ...particular].map(filterFor);
+    // Entries that differ only in a key that is left out have the same filter, and each copy would be answered.
+    return particular.every(isExact)
+      ? filters
+      : [...new Map(filters.map((each) => [JSON.stringify(each), each])).values()];
   });
 }
 
 /** An entry with content matches alone would be returned whole, so a path to its key selects that key once more. */
 function filterFor(selection: Selection): XmlElement {
   const { node, keys, whole } = selection;
-  const keyFilters = (keys || !whole ? node.keys : []).map((name) => {
-    const key = childOf(node, name);
-    return keys ? encodeInstance(key, keys[name]!) : element(namespaceOf(key), key.name);
+  const keyFilters = node.keys.flatMap((name) => {
+    const [key, value] = [childOf(node, name), keys?.[name]];
+    if (isMatchable(key, value)) return encodeInstance(key, value);
+    return whole ? [] : element(namespaceOf(key), key.name);
   });
-  // An empty key is no content match but a selection, which would narrow an entry to its keys.
-  const matches = whole ? keyFilters.filter(({ text }) => text.trim()) : keyFilters;
-  return element(namespaceOf(node), node.name, whole ? matches : [...matches, ...childFilters(selection)]);
+  return element(namespaceOf(node), node.name, whole ? keyFilters : [...keyFilters, ...childFilters(selection)]);
+}
+
+/** These have several spellings, and a device that compares another than ours says that the entry is absent. */
+const UNMATCHABLE = ["identityref", "instance-identifier", "decimal64", "bits", "empty"];
+
+/** Whether a key goes into the filter. If not, the device returns more entries, and the one is picked from them. */
+function isMatchable(key: SchemaNode, value: Value | undefined): value is Value {
+  return (
+    value !== undefined && String(value).trim() !== "" && !UNMATCHABLE.includes(typeOfValue(key, value)?.base ?? "")
+  );
+}
+
+/** Whether the filter names just this entry. */
+export function isExact({ node, keys }: Selection): boolean {
+  return node.keys.every((name) => isMatchable(childOf(node, name), keys?.[name]));
 }
