@@ -10,6 +10,8 @@ const RESERVED_NAMES = new Set(["schema", "devices"]);
 
 const SECRET_KEY = /^(?:ssh_|key_)?(jump_)?(passphrase|password|passwd|pass|secret)(?![\w-])/;
 
+const FILLED_IN = "filled in, or left out";
+
 const TYPE_NAMES: Record<string, string> = {
   object: "a mapping of key: value",
   array: "a list, such as [a, b]",
@@ -24,7 +26,8 @@ export function checkSettings(data: unknown): Problem[] {
   if (isMapping(data)) dropEmptySections(data);
   validate(data);
   const problems = (validate.errors ?? []).filter(({ keyword }) => keyword !== "propertyNames").map(explain);
-  return isMapping(data) && isMapping(data.devices) ? [...problems, ...checkNames(data.devices)] : problems;
+  if (!isMapping(data) || !isMapping(data.devices)) return problems;
+  return [...problems, ...checkNames(data.devices), ...checkGroups(data.defaults, data.devices)];
 }
 
 /** YAML reads a section whose lines are all commented out as null. */
@@ -50,6 +53,21 @@ function* checkNames(devices: Record<string, unknown>): Generator<Problem> {
   }
 }
 
+/** "Edge" beside "edge" would silently leave a device out of a change to the group. */
+function* checkGroups(defaults: unknown, devices: Record<string, unknown>): Generator<Problem> {
+  const owners = Object.entries(devices).map(([name, settings]) => ({ path: ["devices", name], settings }));
+  const spellings = new Map<string, string>();
+  for (const { path, settings } of [{ path: ["defaults"], settings: defaults }, ...owners]) {
+    if (!isMapping(settings) || !Array.isArray(settings.groups)) continue;
+    for (const [index, group] of settings.groups.map(String).entries()) {
+      const first = spellings.get(group.toLowerCase()) ?? group;
+      spellings.set(group.toLowerCase(), first);
+      const message = "This group differs from an earlier one only in letter case. Spell them alike.";
+      if (first !== group) yield { path: [...path, "groups", String(index)], message };
+    }
+  }
+}
+
 function explain(error: ErrorObject): Problem {
   const path = error.instancePath
     .split("/")
@@ -67,7 +85,8 @@ function explain(error: ErrorObject): Problem {
   return { path, message: `${subject} must be ${expectation(error)}.` };
 }
 
-function expectation({ keyword, params, parentSchema, message = "" }: ErrorObject): string {
+function expectation({ keyword, params, parentSchema, data, message = "" }: ErrorObject): string {
+  if (data === null) return FILLED_IN;
   switch (keyword) {
     case "type":
       return TYPE_NAMES[String([params.type].flat()[0])] ?? String(params.type);
@@ -81,7 +100,7 @@ function expectation({ keyword, params, parentSchema, message = "" }: ErrorObjec
       return `more than ${params.limit}`;
     case "minItems":
     case "minLength":
-      return "filled in, or left out";
+      return FILLED_IN;
     case "minimum":
       return `at least ${params.limit}`;
     case "maximum":

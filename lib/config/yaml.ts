@@ -20,6 +20,7 @@ interface PlacedProblem {
 }
 
 const QUOTE = "Put text with special characters in quotes.";
+const TAB = "A tab is used to indent. Use spaces.";
 const SYNTAX: Partial<Record<Yaml.ErrorCode, string>> = {
   BAD_DQ_ESCAPE: "Unknown escape in double quotes. Double the backslash.",
   BAD_INDENT: "Wrong indentation, or a bracket is not closed.",
@@ -30,9 +31,16 @@ const SYNTAX: Partial<Record<Yaml.ErrorCode, string>> = {
   MULTIPLE_DOCS: "A second document starts here. Keep one document to a file.",
   NON_STRING_KEY: "A key must be text.",
   RESOURCE_EXHAUSTION: "This is nested too deeply.",
-  TAB_AS_INDENT: "A tab is used to indent. Use spaces.",
+  TAB_AS_INDENT: TAB,
   TAG_RESOLVE_FAILED: `This is not a valid value. ${QUOTE}`,
 };
+
+/** Slips that the parser notices only later in the file, or under another name. */
+const SLIPS: [RegExp, string][] = [
+  [/^```/m, "A Markdown fence is not data. Remove it."],
+  [/^ *\t+[\w-]/m, TAB],
+  [/\u00a0/, "This is a no-break space. Use a plain one."],
+];
 
 /** Loaded on first use: that takes about as long as starting Node, and valid JSON does not need it. */
 function library(): typeof Yaml {
@@ -48,7 +56,7 @@ export function parseYaml(text: string, name: string): unknown {
     offset: pos[0],
     message: SYNTAX[code] ?? `This is not valid JSON or YAML. ${QUOTE}`,
   }));
-  const problems = syntax.length > 0 ? syntax : checkNodes(document);
+  const problems = syntax.length > 0 ? [...slipsIn(text), ...syntax] : checkNodes(document);
   if (problems.length > 0) throw describe(text, name, problems);
   try {
     return document.toJS({ maxAliasCount: -1 });
@@ -65,7 +73,8 @@ export function errorAt(text: string, name: string, problems: readonly Problem[]
 }
 
 function parseDocument(text: string, name: string): Yaml.Document.Parsed {
-  return library().parseDocument(text, {
+  // YAML 1.2 section 5.4 makes a lone CR a line break too, which the library does not.
+  return library().parseDocument(text.replaceAll(/\r(?!\n)/g, "\n"), {
     schema: /\.json$/i.test(name) ? "json" : "core",
     merge: true,
     stringKeys: true,
@@ -74,6 +83,11 @@ function parseDocument(text: string, name: string): Yaml.Document.Parsed {
     // The library's own check takes quadratic time.
     uniqueKeys: false,
   });
+}
+
+function slipsIn(text: string): PlacedProblem[] {
+  const slips = SLIPS.map(([pattern, message]) => ({ offset: text.search(pattern), message }));
+  return slips.filter(({ offset }) => offset >= 0);
 }
 
 /** Finds repeated keys and unknown aliases, and turns numbers that would be rounded back into text. */
@@ -127,7 +141,7 @@ function startOf(node: unknown): number | undefined {
 function describe(text: string, name: string, problems: readonly PlacedProblem[]): UserError {
   const shown = problems.toSorted((a, b) => a.offset - b.offset).slice(0, MAX_SHOWN);
   const lines = shown.map(({ offset, message }) => {
-    const before = text.slice(0, offset).split("\n");
+    const before = text.slice(0, offset).split(/\r\n?|\n/);
     return `${name}:${before.length}:${(before.at(-1)?.length ?? 0) + 1}: ${message}`;
   });
   if (problems.length > MAX_SHOWN) lines.push(`… and ${problems.length - MAX_SHOWN} more.`);

@@ -94,6 +94,11 @@ colour: red
     ]);
   });
 
+  it("refuses one group spelt in two ways", () => {
+    const text = "devices:\n  r1: { groups: [edge] }\n  r2: { groups: [core, Edge] }";
+    expect(refusal(() => load(text))).toMatch(/^naim.yaml:3:24: .*letter case/);
+  });
+
   it.each(["!r1", "group:a", "a b", "..", "-r", "a@b", "a?", "a#", "a%41", "", "devices", "__proto__"])(
     "refuses the device name %j",
     (name) => expect(refusal(() => load(JSON.stringify({ devices: { [name]: {} } })))).toMatch(/^naim.yaml:1:13: /),

@@ -63,6 +63,7 @@ describe("readDataFile", () => {
 
   it("ignores a BOM, CRLF and blank lines", () => {
     expect(read("\ufeffa: |\r\n  x\r\n  y\r\n\r\nb: 1\r\n")).toEqual({ a: "x\ny\n", b: 1 });
+    expect(read("# note\ra: 1\r")).toEqual({ a: 1 });
     expect(read('\ufeff{\r\n\t"a": 1\r\n}\r\n', "data.json")).toEqual({ a: 1 });
   });
 
@@ -79,6 +80,8 @@ describe("readDataFile", () => {
     ["data.yaml", "a:\n\tb: 1", "data.yaml:2:1: A tab"],
     ["data.yaml", "a: 1\n---\nb: 2", "data.yaml:2:1: A second document"],
     ["data.yaml", "device: !edge1", "data.yaml:1:9: This is not a valid value. Put text"],
+    ["data.json", "```json\n{}\n```\n", "data.json:1:1: A Markdown fence"],
+    ["data.yaml", "a:\u00a01\nb: 2", "data.yaml:1:3: This is a no-break space"],
     ["data.yaml", "<<: 1", '"<<" must be followed'],
     ["data.yaml", "# nothing\n", "data.yaml is empty"],
     ["data.yaml", "&a [*a]", "nested more than 200"],

@@ -63,6 +63,16 @@ describe.concurrent("the embedded engine", { timeout: 120_000 }, () => {
     expect((await box.status()).temporal.pid).toBe(temporal.pid);
   });
 
+  it("waits longer for a worker that is silent because it computes", async (context) => {
+    const box = sandbox(context);
+    await box.ensure();
+    const [, , worker] = box.processes();
+    box.write("mode", "computing");
+    await sleep(9000);
+    expect(isAlive(worker)).toBe(true);
+    box.write("mode", "idle");
+  });
+
   it("takes a pause of the whole machine for no fault", async (context) => {
     const box = sandbox(context);
     await box.ensure();

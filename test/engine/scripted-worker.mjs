@@ -14,4 +14,7 @@ if (mode() === "broken") throw new Error("the store is damaged");
 console.log(`serving ${process.env.NAIM_CONFIG} at ${process.env.NAIM_TEMPORAL_ADDRESS}`);
 process.on("disconnect", () => process.exit());
 process.send("ready");
-setInterval(() => process.send(mode()), 200);
+setInterval(() => {
+  while (mode() === "computing");
+  process.send(mode());
+}, 200);
