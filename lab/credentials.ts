@@ -1,0 +1,31 @@
+import { randomBytes } from "node:crypto";
+import ssh2, { type ParsedKey } from "ssh2";
+
+export interface KeyPair {
+  /** In OpenSSH's formats. */
+  readonly private: string;
+  readonly public: string;
+  readonly parsed: ParsedKey;
+}
+
+/** What all devices of one lab share. */
+export interface Credentials {
+  readonly username: string;
+  readonly password: string;
+  readonly userKey: KeyPair;
+  readonly hostKey: KeyPair;
+}
+
+export function makeCredentials(): Credentials {
+  return { username: "admin", password: randomBytes(18).toString("hex"), userKey: makeKey(), hostKey: makeKey() };
+}
+
+function makeKey(): KeyPair {
+  // ssh2 drops a public key's leading zero bytes, and then cannot read what it wrote.
+  for (;;) {
+    const pair = ssh2.utils.generateKeyPairSync("ed25519");
+    const parsed = ssh2.utils.parseKey(pair.public);
+    if (parsed instanceof Error || ssh2.utils.parseKey(pair.private) instanceof Error) continue;
+    return { ...pair, parsed };
+  }
+}
