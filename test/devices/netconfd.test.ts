@@ -284,7 +284,10 @@ describe.runIf(available)("netconfd", () => {
 
   it("is busy while the candidate is dirty", async () => {
     await lab.lab.witness("dirty", "dev1");
-    await expect(lab.session.lock("candidate")).rejects.toMatchObject({ kind: "busy", message: /uncommitted/ });
+    await expect(lab.session.lock("candidate")).rejects.toMatchObject({
+      kind: "busy",
+      message: expect.stringContaining("uncommitted"),
+    });
   });
 
   it("has one module set id for like devices, also after a restart, and another once the modules change", async () => {
