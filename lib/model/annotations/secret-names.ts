@@ -48,7 +48,10 @@ export function namesSecret(names: readonly string[]): boolean {
   const { words, hadForm } = subjectOf(names);
   const last = words.at(-1) ?? "";
   if (SECRET_ENDING.test(last) || JOINED_KEY.test(last)) return true;
-  if (last === "key") return !words.some((word) => OPEN_KEYS.has(word));
+  if (last === "key") {
+    const inPublicKey = words.length === 1 && /(public|authorized)-keys?$/.test(names.at(-2) ?? "");
+    return !inPublicKey && !words.some((word) => OPEN_KEYS.has(word));
+  }
   if (last === "auth" || last === "authentication") return hadForm;
   return isSnmpCommunity(names);
 }

@@ -2,10 +2,10 @@
 import { cached, memo } from "../memo.js";
 import type { Model, ModuleInfo, SchemaNode } from "../schema.js";
 import { isOperation } from "./field.js";
-import { fitFields, pagesOfFields } from "./fit.js";
+import { fitFields, paginate } from "./fit.js";
 import { legend } from "./legend.js";
 import { isTarget } from "./operations.js";
-import { pageLines, pagesOfLines, pickPage, SCHEMA_LINE, section, VIEW_TOKENS } from "./page.js";
+import { costOfLines, pageLines, pagesOfLines, pickPage, SCHEMA_LINE, section, VIEW_TOKENS } from "./page.js";
 import { firstSentence, literal, prose } from "./text.js";
 import { formatViewUri, modulePath, topLevelPaths, viewUri, type ViewRequest } from "./uri.js";
 
@@ -50,16 +50,9 @@ export function moduleView(model: Model, module: ModuleInfo, { device, page = 1 
   const own = model.topLevel
     .filter((node) => node.member.startsWith(`${module.name}:`) && isTarget(model, node))
     .map(({ member }) => model.root.child(member)!);
-  const additions = additionLines(model, module, device);
-  const pages = [
-    ...(own.length > 0 ? pagesOfFields(device, own, BUDGET) : []).map((fields) => ({ fields, lines: [] })),
-    ...pagesOfLines(additions, BUDGET).map((lines) => ({ fields: [], lines })),
-  ];
-  const { fields, lines } = pickPage<{ fields: SchemaNode[]; lines: string[] }>(
-    pages.length > 0 ? pages : [{ fields: [], lines: [] }],
-    request,
-  );
-  const list = fitFields(device, fields, BUDGET);
+  const pages = paginate(device, { lines: additionLines(model, module, device), fields: own }, BUDGET);
+  const { fields, lines } = pickPage(pages, request);
+  const list = fitFields(device, fields, BUDGET - costOfLines(lines));
   const body = [...section("Fields", list.lines), ...section("Types", list.typeLines)];
   return [
     `# Module ${module.name}`,
@@ -67,10 +60,11 @@ export function moduleView(model: Model, module: ModuleInfo, { device, page = 1 
     ...(module.description ? [`About: ${prose(firstSentence(module.description), 300)}`] : []),
     "Context: partial (each node's own view has its operations and an example).",
     SCHEMA_LINE,
-    ...(pages.length === 0 ? ["It has no nodes that a request can name."] : pageLines(request, pages.length)),
+    ...(fields.length + lines.length === 0 ? ["It has no nodes that a request can name."] : []),
+    ...pageLines(request, pages.length),
     ...body,
     ...section("Added to other modules' nodes", lines),
-    ...(own[0] && fields.length > 0
+    ...(fields.length > 0
       ? section("Legend", [
           `A target starts with /${module.name}: and a top-level name.`,
           ...legend(model.root, body.join("\n")),

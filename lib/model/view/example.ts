@@ -24,8 +24,8 @@ const DEEPEST_SETTING = 3;
 export function exampleFor(node: SchemaNode): Example | undefined {
   const message = messageOf(node);
   if (message) return isTarget(node.model, message) ? callExample(message) : undefined;
-  const target = node.config && !isKey(node) ? targetOf(node) : undefined;
-  const write = target === undefined ? undefined : writeExample(node, target);
+  const firstList = node.dataChildren.find(({ kind, config }) => kind === "list" && config);
+  const write = writeExample(node) ?? (node.kind === "container" && firstList && writeExample(firstList));
   if (write && JSON.stringify(write.values).length <= LONGEST_VALUES) return write;
   return { operation: node.config ? "get-config" : "get", target: readTarget(node) };
 }
@@ -58,14 +58,15 @@ function callExample(operation: SchemaNode): Example | undefined {
   const target = targetOf(operation);
   const values = required(operation.children.find(({ kind }) => kind === "input")!);
   if (target === undefined || !values || JSON.stringify(values).length > LONGEST_VALUES) return undefined;
-  return { operation: operation.kind, target, ...(Object.keys(values).length > 0 && { values }) };
+  return { operation: operation.kind, target, ...(!isEmpty(values) && { values }) };
 }
 
-function writeExample(node: SchemaNode, target: string): Example | undefined {
+function writeExample(node: SchemaNode): Example | undefined {
+  const target = node.config && !isKey(node) ? targetOf(node) : undefined;
+  if (target === undefined) return undefined;
   if (node.kind === "list") {
     const values = required(node);
-    const isEmpty = values && Object.keys(values).length === 0;
-    return values && { operation: "create", target, values: isEmpty ? (setting(node, 1) ?? values) : values };
+    return values && { operation: "create", target, values: isEmpty(values) ? (setting(node, 1) ?? values) : values };
   }
   const values = holdsFields(node) ? setting(node, DEEPEST_SETTING) : valueOf(node);
   return values === undefined ? undefined : { operation: "update", target, values };
@@ -118,11 +119,20 @@ function backsKey(node: SchemaNode): boolean {
 function firstCase(choice: SchemaNode): Members | undefined {
   for (const option of choice.children) {
     const members = option.when.length === 0 ? required(option) : undefined;
-    const [first] = option.dataChildren;
-    const filled = members && (Object.keys(members).length > 0 ? members : first && isPlain(first) && memberOf(first));
+    const filled = members && (isEmpty(members) ? anyMember(option) : members);
     if (filled) return filled;
   }
   return undefined;
+}
+
+/** A container that is empty and has no presence does not exist, so it selects no case. */
+function anyMember(option: SchemaNode): Members | undefined {
+  const first = option.dataChildren.find(isPlain);
+  return first?.kind === "container" && !first.presence ? setting(option, DEEPEST_SETTING) : first && memberOf(first);
+}
+
+function isEmpty(members: Members): boolean {
+  return Object.keys(members).length === 0;
 }
 
 /** Whether setting it can break no constraint. */

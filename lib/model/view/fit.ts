@@ -3,6 +3,7 @@ import { cached } from "../memo.js";
 import type { SchemaNode } from "../schema.js";
 import { FieldList, sizeOf } from "./field-list.js";
 import { holdsFields, listedChildren } from "./field.js";
+import { costOfLines, pagesOfLines } from "./page.js";
 import { tokenCost } from "./text.js";
 
 /** More fields than this never fit, however many of them repeat. */
@@ -13,8 +14,24 @@ const MOST_WRAPPED = 2;
 /** A page of a wide node is filled this far with its own fields, leaving room to open the small ones. */
 const PAGE_FILL = 0.7;
 
-/** Splits the fields of one node into pages of at most `budget` tokens. */
-export function pagesOfFields(device: string, nodes: readonly SchemaNode[], budget: number): SchemaNode[][] {
+export interface Content {
+  readonly lines: readonly string[];
+  readonly fields: readonly SchemaNode[];
+}
+
+/** Splits a view into pages of at most `budget` tokens: its lines first, then its fields. */
+export function paginate(device: string, { lines, fields }: Content, budget: number): Content[] {
+  const first = pagesOfLines(lines, budget);
+  const sharesPage = fields.length === 0 || costOfLines(first.at(-1) ?? []) < budget / 3;
+  const shared = (sharesPage && first.pop()) || [];
+  const rest = pagesOfFields(device, fields, budget - costOfLines(shared));
+  return [
+    ...first.map((page) => ({ lines: page, fields: [] })),
+    ...rest.map((page, index) => ({ lines: index === 0 ? shared : [], fields: page })),
+  ];
+}
+
+function pagesOfFields(device: string, nodes: readonly SchemaNode[], budget: number): SchemaNode[][] {
   const closed = (): FieldList => new FieldList(device, () => false);
   if (nodes.length <= MOST_FIELDS && closed().add(nodes).cost <= budget) return [[...nodes]];
   const pages: SchemaNode[][] = [[]];

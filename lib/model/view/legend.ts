@@ -8,6 +8,7 @@ const NOTATIONS: readonly (readonly [RegExp, string])[] = [
   [/, presence\b/, "A presence container takes effect by existing."],
   [/\bchoice /, "Fields of one choice exclude each other, unless they share a case (after =)."],
   [/(:|or) empty\b/, "Set an empty field with `[null]`."],
+  [/\bif-feature /, "The device has each feature that is named."],
   [/, secret\b/, "A secret is never shown."],
   [/…/, "…: cut short; add the field's path to this view's address for the rest."],
 ];

@@ -6,19 +6,10 @@ import { lineageOf } from "../xpath/schema-tree.js";
 import { exampleFor, joinSteps } from "./example.js";
 import type { FieldList } from "./field-list.js";
 import { conditionsOf, constraintsOf, holdsFields, listedChildren, marksOf } from "./field.js";
-import { fitFields, pagesOfFields } from "./fit.js";
+import { fitFields, paginate } from "./fit.js";
 import { legend } from "./legend.js";
 import { guidanceLines, isExplained, messageOf, operationLines } from "./operations.js";
-import {
-  costOfLines,
-  pageLines,
-  pagesOfLines,
-  pickPage,
-  SCHEMA_LINE,
-  section,
-  VIEW_TOKENS,
-  type Completeness,
-} from "./page.js";
+import { costOfLines, pageLines, pickPage, SCHEMA_LINE, section, VIEW_TOKENS, type Completeness } from "./page.js";
 import { code, escapeUnseen, firstSentence, literal, prose } from "./text.js";
 import { define, namedValues, patternText } from "./type-text.js";
 import { viewPath, type ViewRequest } from "./uri.js";
@@ -28,12 +19,6 @@ const LONGEST_CONSTRAINT = 700;
 /** For the label, the legend, the headings and the page line. */
 const FRAME_TOKENS = 300;
 
-/** Rules and values come as lines, fields as nodes. Each may run over several pages. */
-interface Page {
-  readonly details: readonly string[];
-  readonly fields: readonly SchemaNode[];
-}
-
 export function nodeView(node: SchemaNode, { device, page }: ViewRequest): string {
   const request = { device, path: viewPath(node), page: page ?? 1 };
   const head = headLines(node);
@@ -41,8 +26,8 @@ export function nodeView(node: SchemaNode, { device, page }: ViewRequest): strin
   const budget =
     VIEW_TOKENS - FRAME_TOKENS - costOfLines([...head, ...operations, ...exampleLines(node, device, "skeleton")]);
 
-  const pages = paginate(node, device, budget);
-  const { details, fields } = pickPage(pages, request);
+  const pages = paginate(device, { lines: detailLines(node), fields: listedChildren(node) }, budget);
+  const { lines: details, fields } = pickPage(pages, request);
   const list = fitFields(device, fields, budget - costOfLines(details));
   const body = [...section("Details", details), ...section("Fields", list.lines), ...section("Types", list.typeLines)];
   const { label, gaps } = completeness(node, list, pages.length);
@@ -55,16 +40,6 @@ export function nodeView(node: SchemaNode, { device, page }: ViewRequest): strin
     ...section("Legend", legend(node, body.join("\n"))),
     ...exampleLines(node, device, label),
   ].join("\n");
-}
-
-function paginate(node: SchemaNode, device: string, budget: number): Page[] {
-  const detailPages = pagesOfLines(detailLines(node), budget).map((details) => ({ details, fields: [] }));
-  const children = listedChildren(node);
-  if (children.length === 0) return detailPages.length > 0 ? detailPages : [{ details: [], fields: [] }];
-  const sharesPage = costOfLines(detailPages.at(-1)?.details ?? []) < budget / 3;
-  const shared = sharesPage ? (detailPages.pop()?.details ?? []) : [];
-  const fieldPages = pagesOfFields(device, children, budget - costOfLines(shared));
-  return [...detailPages, ...fieldPages.map((fields, index) => ({ details: index === 0 ? shared : [], fields }))];
 }
 
 function headLines(node: SchemaNode): string[] {

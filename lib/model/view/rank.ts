@@ -3,15 +3,17 @@ import type { Column, SearchIndex } from "./search-index.js";
 import { synonymsOf } from "./words.js";
 
 /** What a word of the query is worth, by where it is found. */
-const WORTH = { name: 1, path: 0.9, value: 0.6, description: 0.5, descriptionAbove: 0.2 };
-const SYNONYM = 0.75;
+const WORTH = { name: 1, path: 0.97, value: 0.6, description: 0.5, descriptionAbove: 0.2 };
+const SYNONYM = 0.85;
 const PREFIX = 0.55;
 /** For a name that the query covers whole, so that "hold time" prefers hold-time to minimum-hold-time. */
-const WHOLE_NAME = 0.5;
+const WHOLE_NAME = 0.6;
 /** For the query's last word in the name: English puts the thing that is meant last. */
 const HEAD_WORD = 0.25;
-/** For each ancestor that the query does not mention. */
-const DETOUR = 0.07;
+/** The cost of each ancestor that the query does not mention, and of each word in its name. */
+const DETOUR = { node: 0.1, word: 0.01 };
+/** The cost of each word of the query that is found nowhere on the way to the node. */
+const MISSING = 0.5;
 
 type Forms = ReadonlyMap<string, number>;
 
@@ -55,8 +57,8 @@ function coverage(names: Column, forms: readonly Forms[]): Float32Array {
   });
 }
 
-/** Each node's score; zero if it has no word of the query itself, or it and its path have too few. */
-export function score(index: SearchIndex, forms: readonly Forms[]): Float32Array {
+/** Each node's score, and how many words it lacks. It scores zero with no word of its own, or with under half. */
+export function score(index: SearchIndex, forms: readonly Forms[]): { scores: Float32Array; missing: Uint8Array } {
   const { names, descriptions, values, depths, handicaps } = index;
   const [inName, inDescription, inValue] = [
     matches(names, forms),
@@ -66,6 +68,7 @@ export function score(index: SearchIndex, forms: readonly Forms[]): Float32Array
   const covered = coverage(names, forms);
   const count = forms.length;
   const scores = new Float32Array(depths.length);
+  const missing = new Uint8Array(depths.length);
   // Rows by depth: what the ancestors of the current node give for each word, and what their detours cost.
   const above: number[] = Array.from({ length: count }, () => 0);
   const detours = [0];
@@ -88,10 +91,12 @@ export function score(index: SearchIndex, forms: readonly Forms[]): Float32Array
       own += here;
       if (here > 0 || inherited > 0) found++;
     }
-    detours[depth + 1] = detours[depth]! + DETOUR * (1 - covered[name]!);
+    detours[depth + 1] =
+      detours[depth]! + (DETOUR.node + DETOUR.word * names.words[name]!.length) * (1 - covered[name]!);
     if (own === 0 || found * 2 < count) continue;
+    missing[node] = count - found;
     const bonus = WHOLE_NAME * covered[name]! + HEAD_WORD * inName[name * count + count - 1]!;
-    scores[node] = Math.exp(total + bonus - detours[depth]! - handicaps[node]!);
+    scores[node] = Math.exp(total + bonus - MISSING * (count - found) - detours[depth]! - handicaps[node]!);
   }
-  return scores;
+  return { scores, missing };
 }

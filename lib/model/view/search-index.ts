@@ -72,7 +72,7 @@ function build(model: Model): SearchIndex {
     index.nodes.push(node);
     index.depths.push(depth);
     index.handicaps.push(handicap + (node.annotation ? -0.15 : 0));
-    index.names.push(node.name);
+    index.names.push(node.kind === "input" || node.kind === "output" ? "" : node.name);
     index.descriptions.push(node.annotation?.description ?? node.description?.slice(0, DESCRIPTION_INDEXED) ?? "");
     index.values.push(valueTexts.get(node.type)!);
     for (const child of node.dataChildren) visit(child, depth + 1, handicap);

@@ -24,6 +24,7 @@ export interface SearchHit {
   readonly description: string;
   /** Those of its enums, bits or identities that match the query. */
   readonly values: readonly string[];
+  readonly hasEveryWord: boolean;
 }
 
 const LONGEST_QUERY = 500;
@@ -41,13 +42,15 @@ export function search(model: Model, query: string, options: { under?: string; m
   if (words.length === 0) return [];
   const forms = formsOf(index, words);
   const most = Math.min(options.most ?? 10, MOST_HITS);
-  const hits = new Map<string, SchemaNode>();
+  const hits = new Map<string, SearchHit>();
+  const { scores, missing } = score(index, forms);
   // A setting has up to four copies, of which only the best is kept.
-  for (const position of best(score(index, forms), isWanted, most * 4)) {
+  for (const position of best(scores, isWanted, most * 4)) {
     const node = index.nodes[position]!;
-    if (hits.size < most && !hits.has(originalOf(node))) hits.set(originalOf(node), node);
+    if (hits.size < most && !hits.has(originalOf(node)))
+      hits.set(originalOf(node), hitFor(node, forms, missing[position] === 0));
   }
-  return Array.from(hits.values(), (node) => hitFor(node, forms));
+  return [...hits.values()];
 }
 
 function scope(model: Model, { nodes, depths }: SearchIndex, under: string): (position: number) => boolean {
@@ -83,7 +86,7 @@ function originalOf(node: SchemaNode): string {
     .join("/");
 }
 
-function hitFor(node: SchemaNode, forms: readonly ReadonlyMap<string, number>[]): SearchHit {
+function hitFor(node: SchemaNode, forms: readonly ReadonlyMap<string, number>[], hasEveryWord: boolean): SearchHit {
   const worthOf = (name: string): number => {
     const words = withPairs(wordsOf(localName(name)));
     const matched = forms.reduce((sum, ofWord) => sum + Math.max(0, ...words.map((word) => ofWord.get(word) ?? 0)), 0);
@@ -100,6 +103,7 @@ function hitFor(node: SchemaNode, forms: readonly ReadonlyMap<string, number>[])
     readOnly: !node.config && !messageOf(node),
     ...(!holdsFields(node) && { type: typeName(node) }),
     description: summaryOf(node),
+    hasEveryWord,
     values: values.slice(0, MOST_VALUES).map(({ name }) => name),
   };
 }
@@ -122,7 +126,9 @@ export function renderHits(device: string, hits: readonly SearchHit[]): string {
     ];
     return `- ${formatViewUri({ device, path: view })} (${facts.filter(Boolean).join(", ")})${description && ` ${description}`}`;
   });
-  return ["Best match first. Read a node's view for its target path, constraints and an example.", "", ...lines].join(
-    "\n",
-  );
+  const caveat = hits.some((hit) => hit.hasEveryWord)
+    ? ""
+    : "No node matches every word, so the device may lack this. ";
+  const advice = "Best match first. Read a node's view for its target path, constraints and an example.";
+  return [caveat + advice, "", ...lines].join("\n");
 }

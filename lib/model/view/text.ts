@@ -14,7 +14,7 @@ export function clip(text: string, most: number): string {
 export function flatten(text: string): string {
   return text
     .replace(UNSEEN, " ")
-    .replace(/\burn:[^\s'"]*/g, "(a URN)")
+    .replace(/\bxmlns\b\S*|\burn:[^\s'"]+/g, "(a namespace)")
     .trim();
 }
 
@@ -59,7 +59,7 @@ export function shortXPath(xpath: string): string {
   return xpath.replace(/('[^']*'|"[^"]*")|(?<![\w.-])[A-Za-z_][\w.-]*:(?=[A-Za-z_*])/g, "$1").replace(/\s+/g, " ");
 }
 
-const TOKEN = / ?[A-Z]?[a-z]{1,8}|-[a-z]{1,5}| ?[A-Z]{1,2}|\d{1,3}| +(?= )| ?[^]/g;
+const TOKEN = / ?[a-z]{1,7}| ?[A-Z][a-z]{1,3}|-[a-z]{1,5}| ?[A-Z]{1,2}|\d{1,3}| +(?= )| ?[^]/g;
 
 /** About how many tokens a language model needs for `text`, erring on the high side. */
 export function tokenCost(text: string): number {

@@ -25,6 +25,8 @@ const SYNONYMS = [
   "vrf networkinstance routinginstance",
   "lag aggregate aggregation",
   "dns resolver nameserver",
+  "input in ingress inbound",
+  "output out egress outbound",
   "max maximum",
   "min minimum",
   "stats statistics counters",
@@ -60,9 +62,19 @@ export function withPairs(words: readonly string[]): string[] {
 }
 
 export function queryWords(query: string): string[] {
-  const words = split(query);
+  const words = joinPhrases(split(query));
   const telling = words.filter((word) => !STOP_WORDS.has(word));
   return [...new Set((telling.length > 0 ? telling : words).map(stem))];
+}
+
+/** "shut down" is one word, and has nothing to do with `link-down`. */
+function joinPhrases(words: readonly string[]): string[] {
+  const joined: string[] = [];
+  for (const word of words) {
+    const isPhrase = joined.length > 0 && synonymsOf(stem(joined.at(-1) + word)).length > 0;
+    joined.push(isPhrase ? joined.pop() + word : word);
+  }
+  return joined;
 }
 
 export function synonymsOf(word: string): string[] {
