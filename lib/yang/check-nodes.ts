@@ -1,5 +1,5 @@
 // Rules that a node must meet with its children.
-import { MAX_DEPTH, MAX_NODES } from "../model/document/limits.js";
+import { sizeFault } from "../model/document/size.js";
 import { type DraftItem, type DraftNode, nodesOf } from "./draft.js";
 import { describe, type Statement, type Warn, YangError } from "./statement.js";
 
@@ -46,32 +46,7 @@ export function checkNames(items: readonly DraftItem[], seen = new Map<string, D
   }
 }
 
-interface Size {
-  nodes: number;
-  depth: number;
-}
-
-const sizes = new WeakMap<readonly DraftItem[], Size>();
-
-/** Refuses groupings that multiply past the limits, without expanding them. */
-export function checkSize(items: readonly DraftItem[], at: Statement): void {
-  const tooDeep = (): YangError => new YangError(at, `nodes and groupings are nested more than ${MAX_DEPTH} deep`);
-  const measure = (children: readonly DraftItem[], level: number): Size => {
-    let size = sizes.get(children);
-    if (level + (size?.depth ?? 0) > MAX_DEPTH) throw tooDeep();
-    if (size) return size;
-    size = { nodes: 0, depth: 0 };
-    for (const item of children) {
-      if (item.kind !== "uses") size.nodes++;
-      if (!item.children) continue;
-      const below = measure(item.children, level + 1);
-      size.nodes += below.nodes;
-      size.depth = Math.max(size.depth, below.depth + 1);
-    }
-    sizes.set(children, size);
-    return size;
-  };
-  if (measure(items, 0).nodes > MAX_NODES) {
-    throw new YangError(at, `${describe(at)} has more than ${MAX_NODES} nodes once its groupings are expanded`);
-  }
+export function checkSize(items: readonly DraftItem[], module: Statement): void {
+  const fault = sizeFault(items, (item) => item.children);
+  if (fault) throw new YangError(module, `${describe(module)} ${fault}`);
 }

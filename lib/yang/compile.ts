@@ -6,18 +6,13 @@ import { TreeEmitter } from "./emit-tree.js";
 import type { Context } from "./facts.js";
 import { Features } from "./features.js";
 import { type Header, headerReader } from "./header.js";
-import { attempt, type ListedModule, type Module, ModuleSet, revisionOf } from "./modules.js";
+import { attempt, type Module, ModuleSet, revisionOf, type Selection } from "./modules.js";
 import { Nodes } from "./nodes.js";
 import { parseYang } from "./parse.js";
 import { type Problem, Report } from "./report.js";
 import { all, argumentOf, compact, required, type Statement, YangError, type YangSource } from "./statement.js";
 import { type DraftAugment, Targets } from "./targets.js";
 import { Types } from "./types.js";
-
-export interface CompileOptions {
-  /** A device's module list; other sources are then import-only. Without it, all is implemented with all features. */
-  readonly modules?: readonly ListedModule[];
-}
 
 export interface Compiled {
   readonly documents: NaimDocument[];
@@ -38,10 +33,10 @@ interface Part {
   readonly deviations: Deviation[];
 }
 
-export function compileYang(sources: readonly YangSource[], options: CompileOptions = {}): Compiled {
+export function compileYang(sources: readonly YangSource[], options: Selection = {}): Compiled {
   const report = new Report();
   const roots = sources.flatMap((source) => parse(source, report));
-  const modules = new ModuleSet(roots, options.modules, report.warn);
+  const modules = new ModuleSet(roots, options, report.warn);
   report.missing(modules, roots, options.modules ?? []);
   const compiler = new Compiler(modules);
   const parts = usable(modules).flatMap((module) => compiler.compile(module));

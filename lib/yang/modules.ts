@@ -10,6 +10,13 @@ export interface ListedModule {
   readonly implemented: boolean;
 }
 
+export interface Selection {
+  /** A device's module list; other sources are then import-only. Without it, every module is implemented. */
+  readonly modules?: readonly ListedModule[];
+  /** Without a module list: the features that are on in these modules. In the others, all are. */
+  readonly features?: ReadonlyMap<string, readonly string[]>;
+}
+
 export interface Module {
   readonly name: string;
   readonly root: Statement;
@@ -62,10 +69,10 @@ export class ModuleSet {
 
   constructor(
     roots: readonly Statement[],
-    listed: readonly ListedModule[] | undefined,
+    private readonly selection: Selection,
     readonly warn: Warn,
   ) {
-    const implementedLast = listed?.toSorted((a, b) => Number(a.implemented) - Number(b.implemented));
+    const implementedLast = selection.modules?.toSorted((a, b) => Number(a.implemented) - Number(b.implemented));
     this.#listed = implementedLast && new Map(implementedLast.map((module) => [module.name, module]));
     for (const root of roots) {
       const key = `${root.keyword} ${root.argument}`;
@@ -92,7 +99,8 @@ export class ModuleSet {
   }
 
   hasFeature(module: string, feature: string): boolean {
-    return !this.#listed || this.#listed.get(module)?.features.includes(feature) === true;
+    const chosen = this.#listed ? (this.#listed.get(module)?.features ?? []) : this.selection.features?.get(module);
+    return chosen?.includes(feature) ?? true;
   }
 
   /** The module whose text the statement is in. */

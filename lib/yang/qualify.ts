@@ -2,12 +2,19 @@
 import { splitName } from "../model/document/schema-path.js";
 import { memberTypes } from "../model/document/type-resolver.js";
 import type { YangType } from "../model/types/yang-type.js";
+import { parseXPath } from "../model/xpath/parse.js";
+import { XPathError } from "../model/xpath/syntax.js";
 import type { ModuleSet } from "./modules.js";
 import { rewritePrefixes } from "./prefixes.js";
 import type { Statement } from "./statement.js";
 
+/** Most leafref paths are this simple, and need no parser to show that they are sound. */
+const PLAIN_PATH = /^(?:\.\.(?:\/\.\.)*)?(?:\/(?:[A-Za-z_][\w.-]*:)?[A-Za-z_][\w.-]*)+$/;
+
 export function qualifyXPath(modules: ModuleSet, at: Statement): string {
-  return rewritePrefixes(at.argument, {
+  const fault = xpathFault(at.argument);
+  if (fault) modules.warn(at, `this ${at.keyword} cannot be checked: ${fault}`);
+  return rewritePrefixes(onOneLine(at.argument), {
     prefix(prefix) {
       const module = modules.findModule(prefix, at);
       if (!module) modules.warn(at, `no import has the prefix "${prefix}", so it is taken as a module name`);
@@ -20,6 +27,21 @@ export function qualifyXPath(modules: ModuleSet, at: Statement): string {
       return module ? `${module.name}:${name}` : text;
     },
   });
+}
+
+function xpathFault(xpath: string): string | undefined {
+  if (PLAIN_PATH.test(xpath)) return undefined;
+  try {
+    parseXPath(xpath);
+    return undefined;
+  } catch (error) {
+    if (error instanceof XPathError) return error.message;
+    throw error;
+  }
+}
+
+function onOneLine(xpath: string): string {
+  return xpath.trim().replaceAll(/("[^"]*"|'[^']*')|\s+/g, (_, literal?: string) => literal ?? " ");
 }
 
 /** `type` is undefined for a choice, whose default is the name of a case. */

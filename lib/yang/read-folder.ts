@@ -1,20 +1,14 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { DocumentError } from "../model/document/document.js";
-import { MAX_FILE_BYTES } from "../model/document/limits.js";
+import { inFolder, isFolder } from "../model/document/folder.js";
+import { readText } from "../model/document/read-document.js";
 import type { YangSource } from "./statement.js";
 
 /** Every .yang file in the folder and below it, in order of name. Hidden files and folders are skipped. */
 export function readYangFolder(folder: string): YangSource[] {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new DocumentError(`${folder} is not a folder. Name a folder that holds .yang files.`);
-  }
-  return yangFiles(folder).map((file) => {
-    if (statSync(file).size > MAX_FILE_BYTES) {
-      throw new DocumentError(`${file} is over ${MAX_FILE_BYTES / 2 ** 20} MiB. Move it out of the folder.`);
-    }
-    return { file, text: new TextDecoder().decode(readFileSync(file)) };
-  });
+  if (!isFolder(folder)) throw new DocumentError(`${folder} is not a folder. Name a folder that holds .yang files.`);
+  return inFolder(folder, () => yangFiles(folder).map((file) => ({ file, text: readText(file) })));
 }
 
 function yangFiles(folder: string): string[] {

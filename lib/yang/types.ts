@@ -2,6 +2,8 @@
 import type { Described, Typedef, TypeUse } from "../model/document/document.js";
 import { MAX_DEPTH, MAX_UNION_MEMBERS } from "../model/document/limits.js";
 import { memberTypes, TypeResolver } from "../model/document/type-resolver.js";
+import { cached } from "../model/memo.js";
+import { parsePattern } from "../model/types/pattern-syntax.js";
 import type { Pattern, YangType } from "../model/types/yang-type.js";
 import type { Features } from "./features.js";
 import { memoize } from "./memo.js";
@@ -29,8 +31,6 @@ const BUILT_IN = new Map<string, { readonly needs?: string; readonly restriction
   ["union", { needs: "type", restrictions: [] }],
 ]);
 
-export const BUILT_IN_TYPES: readonly string[] = [...BUILT_IN.keys()];
-
 const NUMBERING = {
   enum: { keyword: "value", min: -(2 ** 31), max: 2 ** 31 - 1 },
   bit: { keyword: "position", min: 0, max: 2 ** 32 - 1 },
@@ -53,6 +53,7 @@ export class Types {
   readonly #typedefs = new Map<string, Typedef>();
   readonly #byPart = new Map<Statement, Typedef[]>();
   readonly #resolver = new TypeResolver((name) => this.#typedefs.get(name)!);
+  readonly #patternFaults = new Map<string, string | undefined>();
   readonly #ranges: Ranges;
 
   constructor(
@@ -98,7 +99,7 @@ export class Types {
     const digits = use.fractionDigits ?? inherited.fractionDigits ?? 0;
     if (keywords.has("range")) use.range = this.#ranges.narrow(one("range"), parent.base, inherited.range, digits);
     if (keywords.has("length")) use.length = this.#ranges.narrow(one("length"), parent.base, inherited.length, 0);
-    if (keywords.has("pattern")) use.patterns = all(statement, "pattern").map(patternOf);
+    if (keywords.has("pattern")) use.patterns = all(statement, "pattern").map((it) => this.#pattern(it));
     if (keywords.has("enum")) {
       const values = inherited.enums && new Map(inherited.enums.map((it) => [it.name, it.value]));
       use.enums = this.#numbered(statement, "enum", values, (name, value) => ({ name, value }));
@@ -112,6 +113,19 @@ export class Types {
     if (keywords.has("require-instance")) use.requireInstance = booleanOf(one("require-instance"));
     if (keywords.has("type")) use.types = this.#members(statement);
     return use;
+  }
+
+  #pattern(statement: Statement): Pattern {
+    const regex = statement.argument;
+    const fault = cached(this.#patternFaults, regex, patternFault);
+    if (fault) this.modules.warn(statement, `this pattern cannot be checked: ${fault}`);
+    if (statement.children.length === 0) return { regex };
+    const modifier = first(statement, "modifier");
+    return compact({
+      regex,
+      invertMatch: modifier && oneOf(modifier, ["invert-match"]) === "invert-match",
+      errorMessage: argumentOf(statement, "error-message"),
+    });
   }
 
   #members(union: Statement): TypeUse[] {
@@ -206,12 +220,12 @@ function meaning(typedef: Omit<Typedef, "name">): string {
   return JSON.stringify([typedef.type, typedef.units, typedef.default]);
 }
 
-function patternOf(statement: Statement): Pattern {
-  if (statement.children.length === 0) return { regex: statement.argument };
-  const modifier = first(statement, "modifier");
-  return compact({
-    regex: statement.argument,
-    invertMatch: modifier && oneOf(modifier, ["invert-match"]) === "invert-match",
-    errorMessage: argumentOf(statement, "error-message"),
-  });
+function patternFault(regex: string): string | undefined {
+  try {
+    parsePattern(regex);
+    return undefined;
+  } catch (error) {
+    if (error instanceof SyntaxError) return error.message;
+    throw error;
+  }
 }

@@ -6,6 +6,7 @@ import { type CatalogEntry, catalogOf } from "./catalog.js";
 import { DocumentError, type NaimDocument } from "./document.js";
 import { type DocumentSource, LinkedModel } from "./linked-model.js";
 import { indexConstraints, indexIdentities, indexTopLevel, type TopLevelEntry } from "./model-index.js";
+import { readDocument } from "./read-document.js";
 
 export const DOCUMENT_SUFFIX = ".naim.json";
 const INDEX_VERSION = 1;
@@ -35,6 +36,10 @@ export function serializeDocument(document: NaimDocument): string {
  * A Document that someone edited or added is renamed, not lost; the result lists the new names.
  */
 export function writeDocuments(folder: string, documents: readonly NaimDocument[]): string[] {
+  return inFolder(folder, () => replaceDocuments(folder, documents));
+}
+
+function replaceDocuments(folder: string, documents: readonly NaimDocument[]): string[] {
   const model = new LinkedModel(sourceOf(documents));
   const [topLevel, identities, constraints] = [indexTopLevel(model), indexIdentities(model), indexConstraints(model)];
   mkdirSync(folder, { recursive: true });
@@ -71,11 +76,42 @@ export function readDocuments(folder: string): NaimDocument[] {
       `${folder} holds no NAIM Documents. Make them with: naim doc import YANG_DIR --out ${folder}`,
     );
   }
-  return files.map((file) => JSON.parse(new TextDecoder().decode(readFileSync(join(folder, file)))) as NaimDocument);
+  return files.map((file) => readNamed(folder, file));
+}
+
+/** The Document with the folder's others, if it has any. */
+export function withNeighbours(document: NaimDocument, folder: string): NaimDocument[] {
+  const others = documentFiles(folder).filter((file) => file !== document.name + DOCUMENT_SUFFIX);
+  return [document, ...others.map((file) => readNamed(folder, file))];
+}
+
+/** Holding a file to its Document's name keeps two Documents for one module out of a folder. */
+function readNamed(folder: string, file: string): NaimDocument {
+  const document = readDocument(join(folder, file));
+  if (file !== document.name + DOCUMENT_SUFFIX) {
+    throw new DocumentError(`${join(folder, file)} holds ${document.name}. Rename it to match, or move it away.`);
+  }
+  return document;
+}
+
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
+}
+
+/** Runs `work`, and explains a refusal by the file system. */
+export function inFolder<Result>(folder: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (cause) {
+    if (!(cause instanceof Error && "syscall" in cause)) throw cause;
+    throw new DocumentError(`Cannot use the folder ${folder}: ${cause.message}. Check its path and permissions.`, {
+      cause,
+    });
+  }
 }
 
 export function documentFiles(folder: string): string[] {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!isFolder(folder)) {
     throw new DocumentError(`${folder} is not a folder. Name the folder that "naim doc import" wrote.`);
   }
   return readdirSync(folder)

@@ -1,5 +1,6 @@
 // A Model over a set of Documents, each opened only when one of its nodes or typedefs is reached.
 import type { Annotation } from "../annotation.js";
+import { cached } from "../memo.js";
 import type { Model, ModuleInfo } from "../schema.js";
 import { type CatalogEntry, Overlay } from "./catalog.js";
 import { DocumentError, moduleOf, type NaimDocument, type Typedef } from "./document.js";
@@ -139,10 +140,4 @@ class RootNode extends LinkedNode {
       return this.link(document, document.children);
     });
   }
-}
-
-function cached<Value>(cache: Map<string, Value>, key: string, make: () => Value): Value {
-  let value = cache.get(key);
-  if (value === undefined) cache.set(key, (value = make()));
-  return value;
 }

@@ -1,6 +1,7 @@
 // Follows a type's typedef chain down to its built-in type (RFC 7950 section 7.3).
 import type { YangType } from "../types/yang-type.js";
-import type { Typedef, TypeUse } from "./document.js";
+import { DocumentError, type Typedef, type TypeUse } from "./document.js";
+import { MAX_DEPTH } from "./limits.js";
 
 export interface ResolvedType {
   readonly type: YangType;
@@ -12,6 +13,7 @@ export class TypeResolver {
   readonly #typedef: (name: string) => Typedef;
   readonly #byName = new Map<string, ResolvedType>();
   readonly #restricted = new WeakMap<TypeUse, ResolvedType>();
+  #depth = 0;
 
   constructor(typedef: (name: string) => Typedef) {
     this.#typedef = typedef;
@@ -40,7 +42,14 @@ export class TypeResolver {
 
   #derived(name: string): ResolvedType {
     const typedef = this.#typedef(name);
-    const parent = this.resolve(typedef.type);
+    if (this.#depth > MAX_DEPTH) throw new DocumentError(`The type ${name} refers to itself. Correct its Document.`);
+    let parent: ResolvedType;
+    this.#depth++;
+    try {
+      parent = this.resolve(typedef.type);
+    } finally {
+      this.#depth--;
+    }
     return {
       type: { ...parent.type, typedefs: [name, ...(parent.type.typedefs ?? [])] },
       units: typedef.units ?? parent.units,

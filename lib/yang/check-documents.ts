@@ -1,0 +1,45 @@
+// Checks that a set of well-formed Documents makes a sound model.
+import type { NaimDocument } from "../model/document/document.js";
+import { sourceOf } from "../model/document/folder.js";
+import { LinkedModel } from "../model/document/linked-model.js";
+import { memberTypes } from "../model/document/type-resolver.js";
+import type { SchemaNode } from "../model/schema.js";
+import { leafrefTarget } from "../model/types/leafref.js";
+import { parseText } from "../model/types/value.js";
+import { compileYang } from "./compile.js";
+import { generateYang } from "./generate/generate.js";
+import type { Problem } from "./report.js";
+
+export interface Findings {
+  /** What makes the model unusable. */
+  readonly errors: string[];
+  /** What naim cannot check or ignores. */
+  readonly warnings: string[];
+}
+
+/** YANG's rules are written once, in the compiler, so the Documents are put through it as YANG. */
+export function checkDocuments(documents: readonly NaimDocument[]): Findings {
+  const { problems, warnings } = compileYang(generateYang(documents));
+  const describe = ({ module, message }: Problem): string => `${module}: ${message}`;
+  const recorded = documents.flatMap((it) => it.warnings?.map((warning) => `${it.name}: ${warning}`) ?? []);
+  const isRecorded = ({ message }: Problem): boolean => recorded.some((warning) => warning.endsWith(message));
+  const findings = {
+    errors: problems.map(describe),
+    warnings: [...recorded, ...warnings.filter((warning) => !isRecorded(warning)).map(describe)],
+  };
+  if (problems.length === 0) checkLeaves(new LinkedModel(sourceOf(documents)).root, findings.warnings);
+  return findings;
+}
+
+function checkLeaves(node: SchemaNode, warnings: string[]): void {
+  for (const child of node.dataChildren) checkLeaves(child, warnings);
+  if (!node.type) return;
+  const dangling = memberTypes(node.type).flatMap((it) =>
+    it.base === "leafref" && !leafrefTarget(node, it.path) ? it.path : [],
+  );
+  for (const path of dangling) warnings.push(`${node.path}: its leafref path ${path} leads to no leaf`);
+  for (const text of dangling.length > 0 ? [] : node.defaults) {
+    if (!parseText(node, text).ok)
+      warnings.push(`${node.path}: its default "${text}" does not fit its type and is ignored`);
+  }
+}
