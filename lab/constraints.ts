@@ -1,7 +1,7 @@
 // The constraints of a whole configuration, refused as in RFC 7950 sections 8.3 and 15.
 import { isDeepStrictEqual } from "node:util";
 import { applyEdits } from "../lib/model/data/draft.js";
-import { nodeAt } from "../lib/model/data/path.js";
+import { formatPath, nodeAt } from "../lib/model/data/path.js";
 import { getAt } from "../lib/model/data/select.js";
 import type { Tree } from "../lib/model/data/tree.js";
 import type { Model } from "../lib/model/schema.js";
@@ -18,9 +18,16 @@ const ERROR_TAGS: Record<string, ErrorTag> = {
   "when-violation": "unknown-element",
 };
 
-/** Throws an AggregateError of RpcErrors. */
-export function checkConstraints(model: Model, config: Tree): void {
-  refuse(model, checkSubtree(accessibleTree(model.root, config), new Checker()));
+/** Throws an AggregateError of RpcErrors, for the violations that `tolerated` does not have as well. */
+export function checkConstraints(model: Model, config: Tree, tolerated?: Tree): void {
+  const violationsIn = (tree: Tree): Violation[] => checkSubtree(accessibleTree(model.root, tree), new Checker());
+  const identify = ({ path, message }: Violation): string => formatPath(path) + message;
+  const violations = violationsIn(config);
+  const old = new Set(tolerated && violations.length > 0 ? violationsIn(tolerated).map(identify) : []);
+  refuse(
+    model,
+    violations.filter((violation) => !old.has(identify(violation))),
+  );
 }
 
 /** An edit deletes the nodes whose when it makes false, and may not write such a node. */

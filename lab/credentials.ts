@@ -21,7 +21,7 @@ export function makeCredentials(): Credentials {
 }
 
 function makeKey(): KeyPair {
-  // ssh2 drops a public key's leading zero bytes, and then cannot read what it wrote.
+  // Some versions of ssh2 now and then write an ed25519 key that they cannot read.
   for (;;) {
     const pair = ssh2.utils.generateKeyPairSync("ed25519");
     const parsed = ssh2.utils.parseKey(pair.public);

@@ -1,6 +1,8 @@
 // The writable datastores and their locks (RFC 6241 sections 7.5, 7.6 and 8.3).
 import { diff, toEdits } from "../lib/model/data/diff.js";
 import { applyEdits } from "../lib/model/data/draft.js";
+import type { InstancePath } from "../lib/model/data/path.js";
+import { getAt } from "../lib/model/data/select.js";
 import type { Tree } from "../lib/model/data/tree.js";
 import type { Model } from "../lib/model/schema.js";
 import { checkConstraints } from "./constraints.js";
@@ -20,13 +22,15 @@ export class Datastores {
   /** A candidate with no changes of its own follows running. */
   #changes: Tree | undefined;
   #validated = false;
+  /** The list entries that edits of the candidate have deleted. */
+  readonly deleted = new Set<InstancePath>();
 
   constructor(
     private readonly model: Model,
     private readonly profile: Profile,
-    config: Tree,
+    readonly factoryDefault: Tree,
   ) {
-    this.running = this.startup = this.#stored(config);
+    this.running = this.startup = this.#stored(factoryDefault);
   }
 
   get candidate(): Tree {
@@ -45,9 +49,14 @@ export class Datastores {
     return (["running", "candidate", "startup"] as const).filter((name) => name === "running" || this.profile[name]);
   }
 
+  /** Under some vendors' YANG even an empty configuration is invalid, so what the device began with is let pass. */
+  check(tree: Tree): void {
+    checkConstraints(this.model, tree, this.factoryDefault);
+  }
+
   /** Only the candidate may be invalid (RFC 7950 section 8.3.3). */
   write(name: Datastore, tree: Tree): void {
-    if (name !== "candidate" || this.profile.checksCandidateAtEdit) checkConstraints(this.model, tree);
+    if (name !== "candidate" || this.profile.checksCandidateAtEdit) this.check(tree);
     this[name] = this.#stored(tree);
   }
 
@@ -67,16 +76,20 @@ export class Datastores {
   }
 
   validate(name: Datastore): void {
-    checkConstraints(this.model, this[name]);
+    this.check(this[name]);
     if (name === "candidate" && this.dirty) this.#validated = true;
   }
 
   discard(): void {
     this.#changes = undefined;
     this.#validated = false;
+    this.deleted.clear();
   }
 
   commit(): void {
+    const isBack = (entry: InstancePath): boolean => !!getAt(this.running, entry) && !!getAt(this.candidate, entry);
+    const path = this.profile.refusesRecreation && [...this.deleted].find(isBack);
+    if (path) throw new RpcError("operation-failed", "An entry was deleted and created again", { path });
     this.write("running", this.#validated && this.profile.validateLosesEdits ? this.#deletesOnly() : this.candidate);
     this.discard();
   }

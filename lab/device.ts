@@ -61,7 +61,7 @@ export class LabDevice {
   }
 
   get sessions(): SessionInfo[] {
-    return Array.from(this.#router.sessions.values(), ({ hangUp: _, ...session }) => session);
+    return [...this.#router.sessions.keys()];
   }
 
   /** Every request received, also those that a fault struck. Empty it to start afresh. */

@@ -51,7 +51,7 @@ export async function startLab(options: LabOptions): Promise<Lab> {
   const modules = loadModules(options.yangDir);
   const { model } = modules;
   const config = hashPasswords(model, options.config ?? (hasLabModule(model) ? FIRST_CONFIG : {}));
-  checkConstraints(model, config);
+  if (options.config) checkConstraints(model, config);
   const credentials = makeCredentials();
   const files = { key_file: resolve(options.dir, "lab_key"), known_hosts: resolve(options.dir, "lab_known_hosts") };
 

@@ -35,6 +35,10 @@ const STANDARD = {
   trimsStrings: false,
   /** An edit with an apostrophe in a list key is answered, and then the device restarts. */
   crashesOnApostrophe: false,
+  /** A commit fails if the candidate has deleted a list entry and created it again. */
+  refusesRecreation: false,
+  /** An XPath filter must use each module's own prefix. */
+  xpathNeedsOwnPrefix: false,
   /** get-data returns all of operational, whatever was asked. */
   getDataIgnoresParameters: false,
 
@@ -75,6 +79,8 @@ export const PERSONALITIES = {
     ignoresInsert: true,
     trimsStrings: true,
     crashesOnApostrophe: true,
+    refusesRecreation: true,
+    xpathNeedsOwnPrefix: true,
     getDataIgnoresParameters: true,
     dirtyCandidateTag: "resource-denied",
     lockableWhilePending: [],

@@ -30,7 +30,8 @@ export class Router {
   readonly faults = new Faults();
   readonly log: Request[] = [];
   readonly invocations: Invocation[] = [];
-  readonly sessions = new Map<number, SessionInfo & { readonly hangUp: () => void }>();
+  /** Each session with the way to hang up on it. Ids start again after a reboot, so they cannot be the keys. */
+  readonly sessions = new Map<SessionInfo, () => void>();
   /** For each open connection, logged in or not, the way to cut it. */
   readonly connections = new Set<() => void>();
   /** Laid over the state that the device works out itself. */
@@ -45,7 +46,7 @@ export class Router {
   constructor(
     readonly modules: ModuleSet,
     readonly profile: Profile,
-    readonly factoryDefault: Tree,
+    factoryDefault: Tree,
   ) {
     this.model = modules.model;
     this.stores = new Datastores(this.model, profile, factoryDefault);
@@ -64,26 +65,22 @@ export class Router {
   }
 
   openSession(username: string, sourceHost: string, hangUp: () => void): SessionInfo {
-    const session = { id: ++this.#lastSession, username, sourceHost, loginTime: new Date().toISOString(), hangUp };
-    this.sessions.set(session.id, session);
+    const session = { id: ++this.#lastSession, username, sourceHost, loginTime: new Date().toISOString() };
+    this.sessions.set(session, hangUp);
     return session;
   }
 
-  /** Ids start again after a reboot, so the id alone does not tell. */
-  isOpen(session: SessionInfo): boolean {
-    return this.sessions.get(session.id) === session;
-  }
-
   endSession(session: SessionInfo): void {
-    if (!this.isOpen(session)) return;
-    this.sessions.get(session.id)?.hangUp();
-    this.sessions.delete(session.id);
+    const hangUp = this.sessions.get(session);
+    if (!hangUp) return;
+    this.sessions.delete(session);
+    hangUp();
     this.stores.releaseLocks(session.id);
     this.commits.endSession(session.id);
   }
 
   disconnectAll(): void {
-    for (const session of this.sessions.values()) this.endSession(session);
+    for (const session of this.sessions.keys()) this.endSession(session);
     for (const cut of this.connections) cut();
   }
 

@@ -82,7 +82,8 @@ function offerNetconf(router: Router, username: string, client: Connection, sock
       const channel = acceptChannel();
       const session = new NetconfSession(router, username, socket.remoteAddress ?? HOST, {
         send: (text) => channel.writable && channel.write(text),
-        close: () => socket.destroySoon(),
+        close: () => channel.end(),
+        cut: () => socket.destroySoon(),
       });
       const lost = (): void => session.transportClosed();
       channel.on("data", (bytes: Buffer) => session.receive(bytes));

@@ -90,7 +90,8 @@ function closeSession(call: Call): void {
 function killSession({ router, session, operation }: Call): void {
   const parameters = new Parameters(operation, ["session-id"]);
   parameters.required("session-id");
-  const victim = router.sessions.get(parameters.positive("session-id") ?? 0);
+  const id = parameters.positive("session-id");
+  const victim = [...router.sessions.keys()].find((each) => each.id === id);
   if (!victim || victim === session) throw new RpcError("invalid-value", "No other session has that id");
   router.endSession(victim);
 }

@@ -63,7 +63,7 @@ function netconfState(router: Router): Tree {
     const holder = stores.locks.get(name);
     return { name, ...(holder !== undefined && { locks: { "global-lock": { "locked-by-session": holder } } }) };
   });
-  const session = Array.from(sessions.values(), ({ id, username, sourceHost, loginTime }) => ({
+  const session = Array.from(sessions.keys(), ({ id, username, sourceHost, loginTime }) => ({
     "session-id": id,
     transport: "ietf-netconf-monitoring:netconf-ssh",
     username,

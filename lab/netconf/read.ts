@@ -66,7 +66,7 @@ function contentOf(router: Router, parameters: Parameters): Tree {
     case "system":
       return reported(router, hasLabModule(router.model) ? SYSTEM_CONFIG : {}, parameters);
     case "factory-default":
-      return reported(router, router.factoryDefault, parameters);
+      return reported(router, router.stores.factoryDefault, parameters);
     default:
       return reported(router, router.stores[name === "intended" ? "running" : name], parameters);
   }
@@ -106,8 +106,8 @@ function subtreeFilter({ model }: Router, filter: XmlElement): Filter {
   return (tree) => selectSubtrees(model.root, tree, filter.children);
 }
 
-function xpathFilter({ model }: Router, { prefixes }: XmlElement, select: string): Filter {
-  return (tree) => selectXPath(model, tree, select, prefixes);
+function xpathFilter(router: Router, { prefixes }: XmlElement, select: string): Filter {
+  return (tree) => selectXPath(router, tree, select, prefixes);
 }
 
 function filtered({ model }: Router, tree: Tree, filter: Filter | undefined): Tree {

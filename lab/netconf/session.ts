@@ -14,7 +14,10 @@ import { perform, stepName } from "./operations.js";
 
 export interface Transport {
   send(text: string): void;
+  /** Closes the channel once all that was sent has gone out. The client then hangs up. */
   close(): void;
+  /** Ends the connection with no goodbye. */
+  cut(): void;
 }
 
 export class NetconfSession {
@@ -55,7 +58,7 @@ export class NetconfSession {
   }
 
   get #listening(): boolean {
-    return this.router.isOpen(this.#info) && !this.#stuck;
+    return this.router.sessions.has(this.#info) && !this.#stuck;
   }
 
   #end(): void {
@@ -144,9 +147,9 @@ export class NetconfSession {
     if (action === "refuse") return this.#refusal(new RpcError(tag, "Refused by an injected fault"));
     this.#stuck = true;
     this.#halfOpen = action === "half-open";
-    if (action === "half-open") this.transport.close();
-    else if (action === "drop") this.#end();
-    else if (action === "reboot") this.router.reboot();
+    if (action === "half-open" || action === "drop") this.transport.cut();
+    if (action === "drop") this.#end();
+    if (action === "reboot") this.router.reboot();
     return undefined;
   }
 

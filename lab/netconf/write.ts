@@ -2,7 +2,7 @@
 import type { Tree } from "../../lib/model/data/tree.js";
 import type { XmlElement } from "../../lib/model/xml/element.js";
 import { applyEdit, type EditNode, type EditOptions } from "../apply-edit.js";
-import { checkConstraints, dropInapplicable } from "../constraints.js";
+import { dropInapplicable } from "../constraints.js";
 import type { Datastore } from "../datastores.js";
 import { hashPasswords } from "../lab-module.js";
 import type { Router } from "../router.js";
@@ -48,14 +48,18 @@ function edit(call: Call, target: Datastore, parameters: Parameters, onError: Er
     continueOnError: onError === "continue-on-error",
   });
   if (testOnly) {
-    if (errors.length === 0) checkConstraints(router.model, tree);
+    if (errors.length === 0) router.stores.check(tree);
   } else if (errors.length === 0) {
     router.stores.write(target, tree);
   } else if (onError !== "rollback-on-error") {
     router.stores.keepPartialEdit(target, tree);
   }
   if (errors.length > 0) throw new AggregateError(errors);
-  if (router.profile.crashesOnApostrophe && edits.some(hasApostrophe)) call.afterReply(() => router.reboot());
+
+  const entries = listEntriesIn(edits);
+  for (const { operation, path } of target === "candidate" && !testOnly ? entries : [])
+    if (operation === "delete" || operation === "remove") router.stores.deleted.add(path);
+  if (router.profile.crashesOnApostrophe && entries.some(hasApostrophe)) call.afterReply(() => router.reboot());
 }
 
 export function copyConfig(call: Call): void {
@@ -72,13 +76,13 @@ export function deleteConfig(call: Call): void {
   const target = datastoreIn(call.router, new Parameters(call.operation, ["target"]).required("target"));
   if (target !== "startup") throw new RpcError("invalid-value", "Only startup can be deleted");
   checkWritable(call, target);
-  call.router.stores.startup = call.router.factoryDefault;
+  call.router.stores.startup = call.router.stores.factoryDefault;
 }
 
 export function validate({ router, operation }: Call): void {
   const source = sourceOf(router, new Parameters(operation, ["source"]));
   if (typeof source === "string") router.stores.validate(source);
-  else checkConstraints(router.model, source);
+  else router.stores.check(source);
 }
 
 function checkWritable({ router, session }: Call, target: Datastore): void {
@@ -111,7 +115,10 @@ function apply(
   return { tree: hashPasswords(model, dropInapplicable(model, before, tree)), errors };
 }
 
-function hasApostrophe({ node, path, children }: EditNode): boolean {
-  const keys = node.kind === "list" ? Object.values(path.at(-1)?.keys ?? {}) : [];
-  return keys.some((key) => String(key).includes("'")) || children.some(hasApostrophe);
+function listEntriesIn(edits: readonly EditNode[]): EditNode[] {
+  return edits.flatMap((each) => [...(each.node.kind === "list" ? [each] : []), ...listEntriesIn(each.children)]);
+}
+
+function hasApostrophe({ path }: EditNode): boolean {
+  return Object.values(path.at(-1)?.keys ?? {}).some((key) => String(key).includes("'"));
 }

@@ -197,6 +197,14 @@ test("bad messages get an error, and bad framing ends the session", async () => 
   expect(await us.next()).toBe("closed");
 });
 
+test("a large reply goes out whole although the client has finished sending", async () => {
+  const { device, us } = await start();
+  device.set("/naim-lab:system/location", "x".repeat(5_000_000));
+  const reply = us.rpc("<get/>");
+  us.channel.eof();
+  expect((await reply).length).toBeGreaterThan(5_000_000);
+});
+
 test.runIf(needs("libyang2-tools"))("the YANG passes yanglint", () => {
   const files = readdirSync("lab/yang", { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(".yang"));
   const tree = execFileSync("yanglint", ["-f", "tree", "-p", ".", ...files], { cwd: "lab/yang", encoding: "utf8" });

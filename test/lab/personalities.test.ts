@@ -144,6 +144,24 @@ const ROWS: [string, (scene: Scene) => Promise<unknown>, unknown[]][] = [
     ["ok", "unknown-element", "ok", "ok"],
   ],
   [
+    "delete, create, commit",
+    async ({ us }) => (await us.edit(eth("eth1", "", "delete") + eth("eth1", "", "create")), us.rpc("<commit/>")),
+    ["ok", "operation-failed", "ok", "ok"],
+  ],
+  [
+    "an XPath filter with the module's prefix, and with another",
+    async ({ us }) => {
+      const found = [];
+      for (const prefix of ["if", "x"]) {
+        const declaration = `xmlns:${prefix}="urn:ietf:params:xml:ns:yang:ietf-interfaces"`;
+        const reply = await us.rpc(`<get><filter type="xpath" ${declaration} select="/${prefix}:interfaces"/></get>`);
+        found.push(reply.includes("eth0"));
+      }
+      return found.join();
+    },
+    ["true,true", "true,false", "true,true", "true,true"],
+  ],
+  [
     "an apostrophe in a key",
     async ({ us }) => `${await us.edit(eth("it's"))} ${await us.rpc("<discard-changes/>")}`,
     ["ok ok", "ok closed", "ok ok", "ok ok"],
