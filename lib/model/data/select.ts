@@ -62,7 +62,10 @@ function selectionOf(paths: readonly InstancePath[]): Selection {
 function pickEntries(list: SchemaNode, entries: readonly Entry[], slots: readonly Slot[]): Entry[] {
   const every = slots.flatMap((slot) => slot.every ?? []);
   const lookUp = (): Entry[] =>
-    slots.flatMap((slot) => [...slot.entries.values()]).flatMap(({ keys = {} }) => findEntry(entries, keys) ?? []);
+    slots
+      .flatMap((slot) => [...slot.entries.values()])
+      .map(({ keys = {} }) => findEntry(entries, keys))
+      .filter((entry) => entry !== undefined);
   // A few entries of a long list are looked up, unless their order matters.
   const candidates = every.length > 0 || list.orderedByUser ? entries : [...new Set(lookUp())];
   return candidates.flatMap((entry): Entry[] => {

@@ -1,0 +1,26 @@
+import type { Model } from "../model/schema.js";
+import type { Inventory } from "./request/devices.js";
+
+/** What the last sync learned of a device. */
+export interface DeviceFacts {
+  /** The hash of its compiled model. */
+  readonly model: string;
+  /** Changes when the device's modules do. */
+  readonly moduleSetId: string;
+  readonly readable: readonly string[];
+  /** The safest first. */
+  readonly writable: readonly string[];
+  readonly confirmedCommit: boolean;
+  readonly startup: boolean;
+}
+
+/** The inventory, with the models of the devices that have been synced. */
+export interface Fleet extends Inventory {
+  readonly facts: ReadonlyMap<string, DeviceFacts>;
+  open(hash: string): Model;
+}
+
+export function modelOf(fleet: Fleet, device: string): Model | undefined {
+  const facts = fleet.facts.get(device);
+  return facts && fleet.open(facts.model);
+}

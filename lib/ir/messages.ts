@@ -1,0 +1,84 @@
+// What passes between clients, workflows and activities. Temporal's history is open to anyone who can reach its UI,
+// so these hold only keys and counts: requests, data and reports stay in the store.
+import type { IrError } from "./errors.js";
+
+export const WORKFLOWS = { transaction: "transaction", sync: "syncModels" } as const;
+
+/** Tells a waiting workflow to look in the store. It carries nothing, so a forged one does nothing. */
+export const WAKE_SIGNAL = "wake";
+
+export interface StageOutline {
+  readonly kind: "write" | "call";
+  readonly batches: number;
+  /** It has `after` checks, or needs a fresh login. */
+  readonly verify: boolean;
+  readonly compensation: boolean;
+  /** Seconds that its size and its checks add to the confirm timer. */
+  readonly allowance: number;
+  /** The wait before the stage. */
+  readonly pause?: number | "approval";
+}
+
+export interface Outline {
+  readonly stages: readonly StageOutline[];
+  /** Batches of devices whose running configuration must be saved. */
+  readonly saves: number;
+  /** A failed stage is undone alone, and then waits for an operator. */
+  readonly hold: boolean;
+}
+
+/** Where a saga stands. It is all that a workflow needs to continue as new. */
+export interface Progress {
+  readonly outline: Outline;
+  readonly stage: number;
+  readonly undoing: boolean;
+}
+
+export interface TransactionInput {
+  readonly key: string;
+  readonly progress?: Progress;
+}
+
+/** What a transaction waits for while it holds no lease. */
+export interface Gate {
+  readonly kind: "window" | "pause" | "promotion" | "hold";
+  /** The stage that comes next. */
+  readonly stage: number;
+  /** When the wait began. It also tells two waits at one stage apart. */
+  readonly since: number;
+  /** When it opens by itself, if it does. */
+  readonly until?: number;
+}
+
+export type GateState = { readonly state: "open" | "stopped" } | { readonly state: "shut"; readonly lookAt?: number };
+
+export type Planning =
+  | { readonly next: "run"; readonly progress: Progress }
+  | { readonly next: "wait"; readonly gate: Gate }
+  /** Another transaction has one of its devices. */
+  | { readonly next: "queue" }
+  | { readonly next: "finish" };
+
+/** One batch of one stage. */
+export interface Task {
+  readonly key: string;
+  readonly stage: number;
+  readonly batch: number;
+  /** When the stage began. */
+  readonly since: number;
+  readonly allowance: number;
+}
+
+/** "lapsed": a device rolled the change back by itself, and it can be applied again. */
+export type Outcome = "done" | "lapsed" | "failed";
+
+export interface SyncInput {
+  readonly devices: readonly string[];
+  /** Fetch the YANG again even if this module set is known. */
+  readonly refresh: boolean;
+}
+
+export interface SyncFailure {
+  readonly device: string;
+  readonly error: IrError;
+}

@@ -1,0 +1,130 @@
+// One device's commit: from its configuration before and after to a checked unit of work.
+import { isHarmless } from "../../model/annotations/risk.js";
+import { type Change, diff } from "../../model/data/diff.js";
+import { applyEdits } from "../../model/data/draft.js";
+import { formatPath, formatStep, type InstancePath, nodeAt, uniquePaths } from "../../model/data/path.js";
+import { pick } from "../../model/data/select.js";
+import type { Tree } from "../../model/data/tree.js";
+import type { Model } from "../../model/schema.js";
+import { checkChange } from "../../model/validate/change.js";
+import { viewUri } from "../../model/view/uri.js";
+import { destinationOf } from "../bind/datastore.js";
+import { type IrError, irError } from "../errors.js";
+import type { Fleet } from "../fleet.js";
+import { guardedPaths } from "./footprint.js";
+import { factsOf } from "./snapshot.js";
+import type { WriteWork } from "./unit.js";
+
+/** One operation's share in a commit. */
+export interface Part {
+  readonly operation: number;
+  readonly pointer: string;
+  readonly written: readonly InstancePath[];
+}
+
+export interface Findings {
+  readonly errors: IrError[];
+  readonly warnings: string[];
+}
+
+/** The text of `path` and of each path above it. A list counts as being above its entries. */
+function prefixes(path: InstancePath): string[] {
+  let text = "";
+  return path.flatMap((step) => {
+    const list = step.keys ? [`${text}/${step.member}`] : [];
+    return [...list, (text += `/${formatStep(step)}`)];
+  });
+}
+
+/** Finds the parts that write at, above or below a path, without going through all of them. */
+function partFinder(parts: readonly Part[]): (path: InstancePath) => Part[] {
+  const [at, below] = [new Map<string, Part[]>(), new Map<string, Part[]>()];
+  const add = (index: Map<string, Part[]>, text: string, part: Part): unknown =>
+    index.get(text)?.push(part) ?? index.set(text, [part]);
+  for (const part of parts) {
+    for (const path of part.written) {
+      add(at, formatPath(path), part);
+      for (const prefix of prefixes(path)) add(below, prefix, part);
+    }
+  }
+  return (path) => {
+    const found = [...prefixes(path).flatMap((prefix) => at.get(prefix) ?? []), ...(below.get(formatPath(path)) ?? [])];
+    return [...new Set(found)].sort((a, b) => a.operation - b.operation);
+  };
+}
+
+/** The parts that write closest to `path`: a constraint may be broken from a sibling, or from far away. */
+function nearestParts(find: (path: InstancePath) => Part[], path: InstancePath, all: readonly Part[]): readonly Part[] {
+  for (let depth = path.length; depth > 0; depth--) {
+    const found = find(path.slice(0, depth));
+    if (found.length > 0) return found;
+  }
+  return all;
+}
+
+/** Judges the configuration that would result. Nodes that the device would drop by itself join the changes. */
+export function settle(
+  model: Model,
+  device: string,
+  before: Tree,
+  wanted: Tree,
+  parts: readonly Part[],
+  findings: Findings,
+): { after: Tree; changes: Change[] } {
+  const changes = diff(model, before, wanted);
+  if (changes.length === 0) return { after: wanted, changes };
+  const changed = changes.filter(({ order }) => !order).map(({ path }) => path);
+  const { violations, unchecked, removed } = checkChange(model, before, wanted, changed);
+  const find = violations.length > 0 ? partFinder(parts) : () => [];
+  for (const { tag, path, message, expected } of violations) {
+    const type = tag === "missing-element" ? "missing_required_field" : "constraint_violation";
+    const error = irError(
+      type,
+      nearestParts(find, path, parts)[0]?.pointer ?? "",
+      `${formatPath(path)}: ${message}`,
+      expected,
+    );
+    findings.errors.push({ ...error, view: viewUri(device, nodeAt(model, path)) });
+  }
+  for (const constraint of unchecked) findings.warnings.push(`Left for the device to check: ${constraint}`);
+  if (removed.length === 0) return { after: wanted, changes };
+  const after = applyEdits(
+    model,
+    wanted,
+    removed.map((path) => ({ operation: "remove", path })),
+  );
+  return { after, changes: diff(model, before, after) };
+}
+
+export interface Commit {
+  readonly device: string;
+  readonly datastore: string;
+  readonly before: Tree;
+  readonly projected: boolean;
+  readonly parts: readonly Part[];
+  readonly changes: readonly Change[];
+  readonly checks: WriteWork["checks"];
+  readonly pointer: string;
+}
+
+export function writeWork(fleet: Fleet, { parts, before, ...commit }: Commit): WriteWork {
+  const { schema, model, moduleSetId, startup } = factsOf(fleet, commit.device);
+  const { changes, datastore } = commit;
+  const find = parts.length > 1 ? partFinder(parts) : () => [...parts];
+  const written = uniquePaths([
+    ...parts.flatMap((part) => part.written),
+    ...changes.filter(({ order }) => !order).map(({ path }) => path),
+  ]);
+  return {
+    ...commit,
+    role: "write",
+    model,
+    moduleSetId,
+    operations: parts.map(({ operation }) => operation),
+    written,
+    before: pick(schema, before, guardedPaths(schema, written)),
+    causes: changes.map(({ path }) => nearestParts(find, path, parts).map(({ operation }) => operation)),
+    harmless: changes.every(({ path }) => isHarmless(nodeAt(schema, path))),
+    needsSave: startup && changes.length > 0 && destinationOf(datastore) === "running",
+  };
+}

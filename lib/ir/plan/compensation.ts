@@ -1,0 +1,120 @@
+// Declared compensation. Data that the transaction wrote always returns to what it really was,
+// so only the rest of a compensation is kept.
+import { diff } from "../../model/data/diff.js";
+import { applyEdits, Draft } from "../../model/data/draft.js";
+import { toEdits } from "../../model/data/diff.js";
+import { formatPath, type InstancePath } from "../../model/data/path.js";
+import { overlapping, pick } from "../../model/data/select.js";
+import type { Tree } from "../../model/data/tree.js";
+import type { Model } from "../../model/schema.js";
+import { destinationOf } from "../bind/datastore.js";
+import type { Bound } from "../bind/operation.js";
+import type { Write } from "../bind/write.js";
+import { listNames } from "../errors.js";
+import type { Fleet } from "../fleet.js";
+import type { Operation } from "../request/request.js";
+import { type Findings, settle } from "./commit.js";
+import { hasWritten } from "./effect.js";
+import { writtenBy } from "./footprint.js";
+import { datastoreFor, dependenciesOf, writes } from "./needs.js";
+import { project, requireTarget } from "./project.js";
+import { resolveInvocation, resolveWrite } from "./resolve.js";
+import { factsOf, type Snapshot } from "./snapshot.js";
+import type { CompensationWork, PlannedWrite } from "./unit.js";
+
+type Remedy = CompensationWork["remedy"];
+
+/** The configuration after the part of `write` that lies within `kept`. */
+export function compensate(model: Model, tree: Tree, write: PlannedWrite, kept: readonly InstancePath[]): Tree {
+  const draft = new Draft(model, tree);
+  project(model, draft, write, "");
+  const isKept = overlapping(kept);
+  return applyEdits(
+    model,
+    tree,
+    toEdits(
+      model,
+      diff(model, tree, draft.tree()).filter(({ path }) => isKept(path)),
+    ),
+  );
+}
+
+/** Plans the compensations that one step has on one device, in order. */
+export class Compensator {
+  private readonly model: Model;
+  private readonly trees = new Map<string, Tree>();
+
+  constructor(
+    private readonly fleet: Fleet,
+    /** As the inverse will leave it. */
+    private readonly snapshot: Snapshot,
+    private readonly device: string,
+    private readonly bounds: readonly Bound[],
+    /** Whether the transaction has written at a path so far. */
+    private readonly isRestored: (path: InstancePath) => boolean,
+    private readonly findings: Findings,
+  ) {
+    this.model = factsOf(fleet, device).schema;
+  }
+
+  private tree(destination: string): Tree {
+    const paths = (): InstancePath[] =>
+      this.bounds.filter(writes).flatMap(({ action }) => dependenciesOf(this.model, action));
+    return this.trees.get(destination) ?? pick(this.model, this.snapshot.get(this.device, destination), paths());
+  }
+
+  private warnOfGuesses(before: Tree, write: PlannedWrite, replaced: readonly InstancePath[], pointer: string): void {
+    const guesses = diff(this.model, before, compensate(this.model, before, write, replaced)).filter(
+      (change) => !hasWritten(this.model, before, change, false),
+    );
+    if (guesses.length === 0) return;
+    const paths = listNames(guesses.map(({ path }) => formatPath(path)));
+    this.findings.warnings.push(
+      `The compensation at ${pointer} differs from what was really there, at ${paths}. An undo restores what was there.`,
+    );
+  }
+
+  private planWrite(bound: Bound<Write>, step: number): Remedy | undefined {
+    const { model, device } = this;
+    const { action, intent } = bound;
+    const datastore = datastoreFor(this.fleet, device, [bound]);
+    const before = this.tree(destinationOf(datastore));
+    const write = resolveWrite(action, this.snapshot.lookup(device));
+    const written = writtenBy(model, action);
+    const kept = written.filter((path) => !this.isRestored(path));
+    this.warnOfGuesses(before, write, written.filter(this.isRestored), intent.pointer);
+    if (kept.length === 0) return undefined;
+    // The step may itself be why a target comes or goes, so only a missing entry to update is an error.
+    if (action.kind === "update") requireTarget(new Draft(model, before), action, `${intent.pointer}/target`);
+    const parts = [{ operation: step, pointer: intent.pointer, written: kept }];
+    const { after } = settle(model, device, before, compensate(model, before, write, kept), parts, this.findings);
+    this.trees.set(destinationOf(datastore), after);
+    return { ...write, datastore, kept };
+  }
+
+  /** Undefined if the inverse takes its place entirely. */
+  plan(bound: Bound, { index, devices }: Operation): CompensationWork | undefined {
+    const { device } = this;
+    const { action, intent, checks } = bound;
+    const lookup = this.snapshot.lookup(device);
+    const remedy = writes(bound)
+      ? this.planWrite(bound, index)
+      : "input" in action
+        ? resolveInvocation(action, lookup)
+        : undefined;
+    const triggers = intent.devices === devices || devices.includes(device) ? [device] : devices;
+    const { model } = factsOf(this.fleet, device);
+    return (
+      remedy && {
+        role: "compensation",
+        device,
+        model,
+        operations: [index],
+        pointer: intent.pointer,
+        checks,
+        triggers,
+        remedy,
+      }
+    );
+  }
+}

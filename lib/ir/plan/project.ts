@@ -1,0 +1,69 @@
+// What a write makes of a configuration.
+import { isDeepStrictEqual } from "node:util";
+import type { Draft } from "../../model/data/draft.js";
+import type { Edit } from "../../model/data/edit.js";
+import { formatPath, formatStep, type InstancePath, nodeAt, type Step, stepTo } from "../../model/data/path.js";
+import { entriesOf } from "../../model/data/select.js";
+import type { Model } from "../../model/schema.js";
+import { subjectsOf, type Write } from "../bind/write.js";
+import { fail } from "../errors.js";
+import type { PlannedWrite } from "./unit.js";
+
+/** The first list entry on the way to `path` that does not exist. */
+export function missingEntry(has: (path: InstancePath) => boolean, path: InstancePath): InstancePath | undefined {
+  const depth = path.findIndex(({ keys }, index) => keys && !("." in keys) && !has(path.slice(0, index + 1)));
+  return depth < 0 ? undefined : path.slice(0, depth + 1);
+}
+
+/** Fails unless the target is absent or present, as the operation needs it. */
+export function requireTarget(draft: Draft, write: Write, at: string): void {
+  for (const path of subjectsOf(write)) {
+    const missing = missingEntry((each) => draft.has(each), write.kind === "update" ? path : path.slice(0, -1));
+    if (missing)
+      fail(
+        "invalid_target",
+        at,
+        `${formatPath(missing)} does not exist`,
+        'an existing entry; "create" makes a new one',
+      );
+    if (write.kind === "create" && draft.has(path)) {
+      fail(
+        "invalid_target",
+        at,
+        `${formatPath(path)} exists already`,
+        'a new target; "update" or "replace" changes an existing one',
+      );
+    }
+    if (write.kind === "delete" && !draft.has(path))
+      fail("invalid_target", at, `${formatPath(path)} does not exist`, "a target that exists");
+  }
+}
+
+function placeOf(model: Model, draft: Draft, { path, insert }: PlannedWrite, at: string): Edit["insert"] {
+  if (insert === undefined || insert === "first") return insert;
+  const list = nodeAt(model, path);
+  const steps = entriesOf(draft.get([...path.slice(0, -1), { member: list.member }])).map((entry): Step =>
+    stepTo(list, entry),
+  );
+  const others = steps.filter((step) => !isDeepStrictEqual(step, path.at(-1)));
+  if (insert === "last") return others.at(-1) ?? "first";
+  const index = others.findIndex((step) => isDeepStrictEqual(step, insert.anchor));
+  if (index < 0)
+    fail(
+      "invalid_target",
+      at,
+      `There is no other entry ${formatStep(insert.anchor)}`,
+      "the key of an entry in the same list",
+    );
+  return others[insert.side === "after" ? index : index - 1] ?? "first";
+}
+
+export function project(model: Model, draft: Draft, write: PlannedWrite, pointer: string): void {
+  const operation = write.kind === "update" ? "merge" : write.kind;
+  draft.apply({
+    operation,
+    path: write.path,
+    value: write.value,
+    insert: placeOf(model, draft, write, `${pointer}/insert`),
+  });
+}
