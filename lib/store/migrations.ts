@@ -1,0 +1,43 @@
+// The store's format version is the number of migrations applied. Add to the list; never edit an entry.
+import { type Kysely, sql } from "kysely";
+import { StoreError } from "./store-error.js";
+import type { Tables } from "./tables.js";
+
+const MIGRATIONS: readonly (readonly string[])[] = [
+  [
+    `create table transactions (
+      key text primary key, id text not null unique, status text not null, reusable integer not null,
+      expires_at bigint, created_at bigint not null, updated_at bigint not null, stop text, command text,
+      state text, summary text, plan text, request text not null, report text)`,
+    "create index transactions_by_time on transactions (created_at)",
+    "create index transactions_by_status on transactions (status, created_at)",
+    "create index transactions_by_expiry on transactions (expires_at) where expires_at is not null",
+    `create table units (
+      key text not null, id integer not null, stage integer not null, batch integer not null, device text not null,
+      fence bigint not null, in_doubt integer not null, journal text, plan text not null, primary key (key, id))`,
+    "create index units_by_stage on units (key, stage, batch)",
+    "create index units_by_device on units (device, key)",
+    "create index units_in_doubt on units (in_doubt) where in_doubt = 1",
+    "create table leases (key text not null, device text not null, ticket bigint not null, primary key (key, device))",
+    "create index leases_by_device on leases (device, ticket)",
+    "create table devices (name text primary key, facts text not null, synced_at bigint not null)",
+    "create table module_sets (id text primary key, model text not null)",
+  ],
+];
+
+async function versionOf(db: Kysely<Tables>): Promise<number> {
+  const version = (await db.selectFrom("format").select("version").executeTakeFirst())?.version ?? 0;
+  if (version <= MIGRATIONS.length) return version;
+  throw new StoreError(`The store has format ${version}, and this naim knows ${MIGRATIONS.length}. Upgrade naim.`);
+}
+
+export async function migrate(db: Kysely<Tables>): Promise<void> {
+  await sql`create table if not exists format (version integer not null)`.execute(db);
+  if ((await versionOf(db)) === MIGRATIONS.length) return;
+  await db.transaction().execute(async (trx) => {
+    // Again, now that other processes are locked out.
+    for (const statement of MIGRATIONS.slice(await versionOf(trx)).flat()) await sql.raw(statement).execute(trx);
+    await trx.deleteFrom("format").execute();
+    await trx.insertInto("format").values({ version: MIGRATIONS.length }).execute();
+  });
+}

@@ -1,0 +1,117 @@
+// Compiled models, and which device has which. A model is a folder of NAIM Documents, named by its hash,
+// so that a process opens only the Documents that it needs.
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { DeviceFacts, Fleet } from "../ir/fleet.js";
+import { chunks } from "../ir/plan/stages.js";
+import type { Inventory } from "../ir/request/devices.js";
+import { type Annotations, loadAnnotations, SHIPPED_ANNOTATIONS } from "../model/annotations/load.js";
+import { openModel } from "../model/open-model.js";
+import type { Model } from "../model/schema.js";
+import { type Database, ROWS_PER_STATEMENT } from "./database.js";
+
+/** In a model's folder: why modules were left out. */
+export const PROBLEMS_FILE = "problems.json";
+
+/** The part of the configuration that decides what the models are. */
+export interface ModelSettings extends Inventory {
+  readonly annotations: readonly string[];
+}
+
+/** Changes when a file in the folders does. */
+function stampOf(folders: readonly string[]): string {
+  const files = folders
+    .filter(existsSync)
+    .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) => join(folder, name)));
+  return JSON.stringify([folders, files.map((file) => [file, statSync(file, { throwIfNoEntry: false })?.ctimeMs])]);
+}
+
+export class Models {
+  private shelf?: { readonly stamp: string; readonly annotations: Annotations; readonly models: Map<string, Model> };
+
+  constructor(
+    private readonly db: Database,
+    private readonly folder: string,
+  ) {}
+
+  pathOf(hash: string): string {
+    return join(this.folder, hash);
+  }
+
+  has(hash: string): boolean {
+    return existsSync(this.pathOf(hash));
+  }
+
+  problems(hash: string): string[] {
+    return JSON.parse(readFileSync(join(this.pathOf(hash), PROBLEMS_FILE), "utf8")) as string[];
+  }
+
+  private shelfFor(folders: readonly string[]): NonNullable<Models["shelf"]> {
+    const stamp = stampOf(folders);
+    if (this.shelf?.stamp !== stamp)
+      this.shelf = { stamp, annotations: loadAnnotations([SHIPPED_ANNOTATIONS, ...folders]), models: new Map() };
+    return this.shelf;
+  }
+
+  annotations(settings: ModelSettings): Annotations {
+    return this.shelfFor(settings.annotations).annotations;
+  }
+
+  /** Opens models with the annotations as they are now. */
+  opener(settings: ModelSettings): Fleet["open"] {
+    const { annotations, models } = this.shelfFor(settings.annotations);
+    return (hash) => {
+      const model = models.get(hash) ?? openModel(this.pathOf(hash), { annotate: annotations.annotate });
+      models.set(hash, model);
+      return model;
+    };
+  }
+
+  /** What is known of those of `devices` that have been synced. */
+  async facts(devices: readonly string[]): Promise<Map<string, DeviceFacts>> {
+    const select = (names: string[]): Promise<{ name: string; facts: string }[]> =>
+      this.db.read.selectFrom("devices").select(["name", "facts"]).where("name", "in", names).execute();
+    const rows = (await Promise.all(chunks(devices, ROWS_PER_STATEMENT).map(select))).flat();
+    const known = rows.map(({ name, facts }) => [name, JSON.parse(facts) as DeviceFacts] as const);
+    const present = new Set([...new Set(known.map(([, { model }]) => model))].filter((hash) => this.has(hash)));
+    return new Map(known.filter(([, { model }]) => present.has(model)));
+  }
+
+  async fleet(settings: ModelSettings, devices: readonly string[]): Promise<Fleet> {
+    return {
+      devices: settings.devices,
+      groups: settings.groups,
+      facts: await this.facts(devices),
+      open: this.opener(settings),
+    };
+  }
+
+  async setFacts(name: string, facts: DeviceFacts): Promise<void> {
+    const values = { facts: JSON.stringify(facts), synced_at: Date.now() };
+    await this.db.write((sql) =>
+      sql
+        .insertInto("devices")
+        .values({ name, ...values })
+        .onConflict((conflict) => conflict.column("name").doUpdateSet(values))
+        .execute(),
+    );
+  }
+
+  /** The model that was compiled for a list of modules, features and deviations. */
+  async modelFor(moduleSet: string): Promise<string | undefined> {
+    const hash = (
+      await this.db.read.selectFrom("module_sets").select("model").where("id", "=", moduleSet).executeTakeFirst()
+    )?.model;
+    return hash && this.has(hash) ? hash : undefined;
+  }
+
+  async setModelFor(id: string, model: string): Promise<void> {
+    await this.db.write((sql) =>
+      sql
+        .insertInto("module_sets")
+        .values({ id, model })
+        .onConflict((conflict) => conflict.column("id").doUpdateSet({ model }))
+        .execute(),
+    );
+  }
+}

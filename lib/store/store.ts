@@ -1,0 +1,48 @@
+// Everything that naim keeps, shared by the front ends and the workers.
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { Kysely } from "kysely";
+import { Database } from "./database.js";
+import { Leases } from "./leases.js";
+import { migrate } from "./migrations.js";
+import { Models } from "./models.js";
+import { Sealer } from "./sealer.js";
+import { sqliteDialect } from "./sqlite.js";
+import { StoreError } from "./store-error.js";
+import type { Tables } from "./tables.js";
+import { Transactions } from "./transactions.js";
+import { Units } from "./units.js";
+
+export interface Store {
+  readonly transactions: Transactions;
+  readonly units: Units;
+  readonly leases: Leases;
+  readonly models: Models;
+  close(): Promise<void>;
+}
+
+function prepareFolder(state: string): Sealer {
+  try {
+    mkdirSync(join(state, "models"), { recursive: true, mode: 0o700 });
+    return new Sealer(join(state, "keys.json"));
+  } catch (cause) {
+    throw new StoreError(
+      `The state folder ${state} cannot be used: ${(cause as Error).message}. Put that right, or set "state" to another.`,
+      { cause },
+    );
+  }
+}
+
+export async function openStore(state: string): Promise<Store> {
+  const sealer = prepareFolder(state);
+  const sql = new Kysely<Tables>({ dialect: sqliteDialect(join(state, "store.db")) });
+  await migrate(sql);
+  const db = new Database(sql, sealer);
+  return {
+    transactions: new Transactions(db),
+    units: new Units(db),
+    leases: new Leases(db),
+    models: new Models(db, join(state, "models")),
+    close: () => sql.destroy(),
+  };
+}
