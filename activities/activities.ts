@@ -1,0 +1,108 @@
+// The saga's steps as Temporal activities. Each can run twice, or on another worker.
+import type { Gate, GateState, Outcome, Planning, SyncFailure, SyncInput, Task } from "../lib/ir/messages.js";
+import type { CompensationWork } from "../lib/ir/plan/unit.js";
+import type { Status } from "../lib/ir/report/report.js";
+import { resolutionOf } from "../lib/ir/transaction.js";
+import type { Dependencies } from "./dependencies.js";
+import { failureOf } from "./device/failure.js";
+import { withHeartbeat } from "./heartbeat.js";
+import { syncDevices } from "./models/sync-devices.js";
+import { apply } from "./saga/apply.js";
+import { byDevice, claimRuns, forwardStep, goForward, worstOf } from "./saga/batch.js";
+import { call } from "./saga/call.js";
+import type { Commit } from "./saga/commit-state.js";
+import { compensateAll } from "./saga/compensate.js";
+import { confirm } from "./saga/confirm.js";
+import { finish } from "./saga/finish.js";
+import { lookAtGate } from "./saga/gate.js";
+import { lease } from "./saga/lease.js";
+import { plan } from "./saga/plan.js";
+import type { Run } from "./saga/run.js";
+import { save } from "./saga/save.js";
+import { findUnfinished, untilStopped } from "./saga/stop.js";
+import { recheck, undo } from "./saga/undo.js";
+import { verify } from "./saga/verify.js";
+
+export interface Activities {
+  syncDevices(input: SyncInput): Promise<SyncFailure[]>;
+  plan(key: string, since: number): Promise<Planning>;
+  lookAtGate(key: string, gate: Gate): Promise<GateState>;
+  /** Takes the leases again after a wait. An undo does not give up; a stopped transaction does. */
+  lease(key: string, undoing: boolean): Promise<"held" | "queued" | "stopped">;
+  call(task: Task): Promise<Outcome>;
+  apply(task: Task): Promise<Outcome>;
+  verify(task: Task): Promise<Outcome>;
+  confirm(task: Task): Promise<Outcome>;
+  save(task: Task): Promise<Outcome>;
+  /** "failed" if anything is left. */
+  undo(task: Task): Promise<Outcome>;
+  compensate(task: Task): Promise<Outcome>;
+  cancel(key: string): Promise<void>;
+  finish(key: string): Promise<Status>;
+}
+
+const isCommit = (run: Run): run is Commit => run.unit.role === "write";
+const isCompensation = (run: Run): run is Run<CompensationWork> => run.unit.role === "compensation";
+const outcomeOf = (runs: readonly Run[]): Outcome =>
+  worstOf(runs.map(({ journal }) => (journal.left?.length ? "failed" : "done")));
+
+async function leaseAgain(dependencies: Dependencies, key: string, undoing: boolean): ReturnType<Activities["lease"]> {
+  const { transactions } = dependencies.store;
+  const [transaction, stored] = await Promise.all([findUnfinished(dependencies, key), transactions.plan(key)]);
+  if (!transaction || !stored) return "stopped";
+  const wait = async (signal?: AbortSignal): Promise<"held" | "queued"> =>
+    (await lease(dependencies, transaction, stored.leases, signal)) ? "held" : "queued";
+  if (undoing) return wait();
+  return untilStopped(dependencies, transaction, Infinity, wait).catch(async (error: unknown) => {
+    await transactions.setState(key, { ...transaction.state, errors: [failureOf(error, "")] });
+    return "stopped" as const;
+  });
+}
+
+async function undoBatch(dependencies: Dependencies, { key, stage, batch }: Task): Promise<Outcome> {
+  const transaction = await findUnfinished(dependencies, key);
+  if (!transaction) return "failed";
+  const runs = (await claimRuns(dependencies, key, { stage, batch })).filter(isCommit);
+  const onlyLook = resolutionOf(transaction) === "recheck";
+  await byDevice(runs, (own) =>
+    Promise.all(own.map(async (run) => (onlyLook ? run.journal.left?.length && recheck(run) : undo(run)))),
+  );
+  return outcomeOf(runs);
+}
+
+async function compensateStage(dependencies: Dependencies, { key, stage }: Task): Promise<Outcome> {
+  const transaction = await findUnfinished(dependencies, key);
+  if (!transaction || resolutionOf(transaction) === "recheck") return "failed";
+  const runs = (await claimRuns(dependencies, key, { stage })).filter(isCompensation);
+  const devices = [...new Set(runs.flatMap(({ unit }) => unit.triggers))];
+  await compensateAll(runs, await dependencies.store.units.entries(key, { devices }));
+  return outcomeOf(runs);
+}
+
+async function saveBatch(dependencies: Dependencies, task: Task): Promise<Outcome> {
+  const devices = (await dependencies.store.transactions.plan(task.key))?.saves[task.batch] ?? [];
+  return goForward(dependencies, task, { devices }, (runs) =>
+    byDevice(
+      runs.filter(isCommit).filter(({ unit }) => unit.needsSave),
+      save,
+    ),
+  );
+}
+
+export function createActivities(dependencies: Dependencies): Activities {
+  return {
+    syncDevices: (input) => withHeartbeat(() => syncDevices(dependencies, input)),
+    plan: (key, since) => withHeartbeat(() => plan(dependencies, key, since)),
+    lookAtGate: (key, gate) => withHeartbeat(() => lookAtGate(dependencies, key, gate)),
+    lease: (key, undoing) => withHeartbeat(() => leaseAgain(dependencies, key, undoing)),
+    call: (task) => withHeartbeat(() => forwardStep(dependencies, task, call)),
+    apply: (task) => withHeartbeat(() => forwardStep(dependencies, task, apply)),
+    verify: (task) => withHeartbeat(() => forwardStep(dependencies, task, verify)),
+    confirm: (task) => withHeartbeat(() => forwardStep(dependencies, task, confirm)),
+    save: (task) => withHeartbeat(() => saveBatch(dependencies, task)),
+    undo: (task) => withHeartbeat(() => undoBatch(dependencies, task)),
+    compensate: (task) => withHeartbeat(() => compensateStage(dependencies, task)),
+    cancel: async (key) => void (await dependencies.store.transactions.stop(key, "cancelled")),
+    finish: (key) => finish(dependencies, key),
+  };
+}

@@ -1,0 +1,12 @@
+import type { Config } from "../lib/config/config.js";
+import type { Store } from "../lib/store/store.js";
+import type { Sessions } from "./device/sessions.js";
+import type { ModelSync } from "./models/sync.js";
+
+export interface Dependencies {
+  /** The configuration as it is now. */
+  readonly config: () => Config;
+  readonly store: Store;
+  readonly sessions: Sessions;
+  readonly models: ModelSync;
+}

@@ -1,0 +1,68 @@
+// This worker's sessions, by device name. A session that holds a lock is kept from one activity to the next.
+// That is only a short cut: a step that finds no kept session logs in and goes on from the journal.
+import type { Config } from "../../lib/config/config.js";
+import type { Device } from "../../lib/config/device-settings.js";
+import { DeviceError } from "../../lib/devices/device-error.js";
+import type { SessionPool } from "../../lib/devices/pool.js";
+import type { Session } from "../../lib/devices/session.js";
+import { persevere } from "./persevere.js";
+
+export class Sessions {
+  private readonly kept = new Map<string, { session: Session; expiry: NodeJS.Timeout }>();
+
+  constructor(
+    private readonly pool: SessionPool,
+    private readonly config: () => Config,
+  ) {}
+
+  device(name: string): Device {
+    const device = this.config().devices.get(name);
+    if (device) return device;
+    throw new DeviceError("unsupported", "The device is no longer in the configuration. Put it back.");
+  }
+
+  acquire(name: string): Promise<Session> {
+    return this.pool.acquire(this.device(name));
+  }
+
+  login(name: string): Promise<Session> {
+    return this.pool.login(this.device(name));
+  }
+
+  release(session: Session): void {
+    this.pool.release(session);
+  }
+
+  /** For work that writes nothing, and so can simply run again. */
+  reading<T>(name: string, work: (session: Session) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const { lock_wait, connect_wait } = this.config().saga;
+    const attempt = async (): Promise<T> => {
+      const session = await this.acquire(name);
+      try {
+        return await work(session);
+      } finally {
+        session.takeWarnings();
+        this.release(session);
+      }
+    };
+    return persevere({ busy: lock_wait, away: () => connect_wait }, attempt, signal);
+  }
+
+  /** If nobody takes it within `seconds`, it is released, which frees its lock. */
+  keep(holder: string, session: Session, seconds: number): void {
+    this.drop(holder);
+    this.kept.set(holder, { session, expiry: setTimeout(() => this.drop(holder), seconds * 1000).unref() });
+  }
+
+  take(holder: string): Session | undefined {
+    const { session, expiry } = this.kept.get(holder) ?? {};
+    clearTimeout(expiry);
+    this.kept.delete(holder);
+    return session;
+  }
+
+  private drop(holder: string): void {
+    const session = this.take(holder);
+    if (session) this.release(session);
+  }
+}

@@ -1,0 +1,79 @@
+// Locks, and the candidate that we share with everyone else: their edits are neither committed nor discarded.
+import { DeviceError } from "../../lib/devices/device-error.js";
+import type { Session } from "../../lib/devices/session.js";
+import { driftOf } from "../../lib/ir/plan/effect.js";
+import { diff } from "../../lib/model/data/diff.js";
+import { overlapping } from "../../lib/model/data/select.js";
+import type { Tree } from "../../lib/model/data/tree.js";
+import { isDeviceError } from "../device/failure.js";
+import type { Run } from "./run.js";
+
+/** The configurations that an interrupted attempt of ours may have left in the candidate, given what is running. */
+export type Intended = (running: Tree) => readonly Tree[];
+
+export async function candidateState(
+  run: Run,
+  session: Session,
+  intended: Intended,
+): Promise<"clean" | "ours" | "theirs"> {
+  const { model } = run;
+  const running = await session.read(model, "running", [[]]);
+  const candidate = await session.read(model, "candidate", [[]]);
+  const dirt = diff(model, running, candidate);
+  if (dirt.length === 0) return "clean";
+  const explains = (tree: Tree): boolean => {
+    const isUnexplained = overlapping(driftOf(model, tree, candidate, true).map(({ path }) => path));
+    return !dirt.some(({ path }) => isUnexplained(path));
+  };
+  return intended(running).some(explains) ? "ours" : "theirs";
+}
+
+/** Some devices keep the edits of a session that has died. Returns whether there were any. */
+async function discardOwnDirt(run: Run, session: Session, intended: Intended): Promise<boolean> {
+  if ((await candidateState(run, session, intended)) !== "ours") return false;
+  await run.record();
+  await session.discardChanges();
+  return true;
+}
+
+/** Locks the datastore alone, and leaves a candidate equal to running. */
+export async function lockForEdit(run: Run, session: Session, datastore: string, intended: Intended): Promise<void> {
+  const isCandidate = datastore === "candidate";
+  const mayHaveLeftDirt = isCandidate && run.journal.state !== "planned";
+  const wasHeld = session.holdsLock;
+  await run.recordWith(session);
+  if (isCandidate && !session.traits.lock && (await candidateState(run, session, intended)) === "theirs")
+    throw foreignEdits();
+  if (!wasHeld) {
+    await session.lock(datastore).catch(async (error: unknown) => {
+      if (!isDeviceError(error, "busy") || !mayHaveLeftDirt || !(await discardOwnDirt(run, session, intended)))
+        throw error;
+      await session.lock(datastore);
+    });
+  }
+  // Where running can be written directly, the candidate may lag behind it, and a commit would bring the old data back.
+  if (isCandidate && (wasHeld || mayHaveLeftDirt || session.traits.writable.includes("running")))
+    await session.discardChanges();
+}
+
+export function foreignEdits(): DeviceError {
+  return new DeviceError("busy", "Someone else has uncommitted edits in the candidate. Wait, or ask them to finish.");
+}
+
+/** Leaves none of our edits and no lock behind. */
+export async function tidyUp(run: Run, session: Session, datastore: string, intended: Intended): Promise<void> {
+  if (datastore === "candidate") {
+    if (session.holdsLock) await session.discardChanges();
+    else if (run.journal.state !== "planned") await discardOwnDirt(run, session, intended);
+  }
+  await unlock(run, session, datastore);
+}
+
+/** If unlocking fails, the end of the session frees the lock. */
+export async function unlock(run: Run, session: Session, datastore: string): Promise<void> {
+  if (!session.holdsLock) return;
+  await session.unlock(datastore).catch((error: unknown) => {
+    if (!isDeviceError(error, "lost")) throw error;
+  });
+  if (session.holdsLock) await run.hangUp();
+}

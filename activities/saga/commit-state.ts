@@ -1,0 +1,66 @@
+// Finding out where a commit stands. An <ok/>, a timeout or a lost connection proves nothing.
+import { isDeepStrictEqual } from "node:util";
+import type { Session } from "../../lib/devices/session.js";
+import { destinationOf } from "../../lib/ir/bind/datastore.js";
+import { evidencePaths, revert, type Standing, standingOf } from "../../lib/ir/plan/effect.js";
+import type { WriteWork } from "../../lib/ir/plan/unit.js";
+import { type Change, toEdits } from "../../lib/model/data/diff.js";
+import { applyEdits } from "../../lib/model/data/draft.js";
+import type { Tree } from "../../lib/model/data/tree.js";
+import { isDeviceError } from "../device/failure.js";
+import { pause } from "../device/persevere.js";
+import type { Intended } from "./candidate.js";
+import type { Run } from "./run.js";
+
+export type Commit = Run<WriteWork>;
+
+/** Some devices notice that a timer has run out only after a second of silence. */
+const QUIET_MS = 2000;
+
+export const changesOf = ({ journal, unit }: Commit): readonly Change[] => journal.changes ?? unit.changes;
+
+export function readEvidence(run: Commit, session: Session): Promise<Tree> {
+  return session.read(run.model, destinationOf(run.unit.datastore), evidencePaths(run.model, run.unit.changes));
+}
+
+export function standings(run: Commit, tree: Tree): Standing[] {
+  return changesOf(run).map((change) => standingOf(run.model, tree, change, run.journal.readBack ?? false));
+}
+
+export function reverted(run: Commit, tree: Tree): ReturnType<typeof revert> {
+  return revert(run.model, tree, changesOf(run), run.journal.readBack ?? false);
+}
+
+/** The change itself, or its inverse. */
+export function intendedBy(run: Commit): Intended {
+  return (running) => [
+    applyEdits(run.model, running, toEdits(run.model, run.unit.changes)),
+    reverted(run, running).tree,
+  ];
+}
+
+/** Whether the confirmed commit, if there is one, belongs to a session other than this one, and so has died with it. */
+export async function isOrphaned(run: Commit, session: Session): Promise<boolean> {
+  return (
+    session.traits.confirmedCommit === "session" &&
+    !isDeepStrictEqual(run.journal.rollback?.session, await session.identity())
+  );
+}
+
+/** Whether there was a pending commit of ours to cancel. */
+export async function cancelCommit(run: Commit, session: Session): Promise<boolean> {
+  if (await isOrphaned(run, session)) return false;
+  await run.record();
+  return session.cancelCommit(run.persistId).then(
+    () => true,
+    (error: unknown) => {
+      if (isDeviceError(error, "refused")) return false;
+      throw error;
+    },
+  );
+}
+
+/** Says nothing to the device until its timer has surely run out. */
+export async function waitOutTimer(run: Commit): Promise<void> {
+  await pause((run.journal.rollback?.latest ?? 0) + QUIET_MS - Date.now(), run.attempt.signal);
+}

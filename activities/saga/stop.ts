@@ -1,0 +1,54 @@
+// Why a transaction must go no further.
+import { setMaxListeners } from "node:events";
+import { type IrError, irError, IrFault } from "../../lib/ir/errors.js";
+import { isFinished } from "../../lib/ir/report/report.js";
+import type { Transaction } from "../../lib/ir/transaction.js";
+import type { Dependencies } from "../dependencies.js";
+import { Superseded } from "../device/failure.js";
+
+const WATCH_MS = 250;
+
+const STOPS = {
+  cancelled: "The transaction was cancelled",
+  terminated: "The transaction's workflow was terminated or lost",
+} as const;
+
+/** `defaultDeadline` applies if the request has no timeout of its own. */
+export function stopReason(transaction: Transaction, defaultDeadline = Infinity): IrError | undefined {
+  const { stop, state } = transaction;
+  if (stop) return irError("cancelled", "", STOPS[stop], "a new request, if the change is still wanted");
+  if (Date.now() > (state.notAfter ?? Infinity))
+    return irError("timeout", "", "The maintenance window has closed", "a later not_after");
+  if (Date.now() > (state.timeoutAt ?? defaultDeadline))
+    return irError("timeout", "", "The transaction ran out of time", "a longer context.timeout");
+  return undefined;
+}
+
+/** Undefined once it has finished: a late or forged activity then has nothing to work on. */
+export async function findUnfinished({ store }: Dependencies, key: string): Promise<Transaction | undefined> {
+  const transaction = await store.transactions.find("key", key);
+  return transaction && !isFinished(transaction) ? transaction : undefined;
+}
+
+/** Runs `work` with a signal that aborts, with the reason as an IrFault, when the transaction must stop. */
+export async function untilStopped<T>(
+  dependencies: Dependencies,
+  transaction: Transaction,
+  defaultDeadline: number,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  const look = (current: Transaction | undefined): void => {
+    const reason = current && stopReason(current, defaultDeadline);
+    if (!current || reason) controller.abort(reason ? new IrFault(reason) : new Superseded());
+  };
+  look(transaction);
+  // If the store fails, the next journal entry ends the activity.
+  const timer = setInterval(() => void findUnfinished(dependencies, transaction.key).then(look, () => {}), WATCH_MS);
+  try {
+    return await work(controller.signal);
+  } finally {
+    clearInterval(timer);
+  }
+}

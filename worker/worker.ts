@@ -1,0 +1,70 @@
+// Wires the workflows and the activities to Temporal.
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
+import { createActivities } from "../activities/activities.js";
+import { Sessions } from "../activities/device/sessions.js";
+import { ModelSync } from "../activities/models/sync.js";
+import { Workflows } from "../lib/client/workflows.js";
+import type { Config } from "../lib/config/config.js";
+import { SessionPool } from "../lib/devices/pool.js";
+import { openStore } from "../lib/store/store.js";
+import { sweep } from "./sweeper.js";
+
+const SWEEP_MS = 2000;
+const BUNDLE = fileURLToPath(new URL("../workflow-bundle.js", import.meta.url));
+
+export interface RunningWorker {
+  /** Settles once the worker has stopped. */
+  readonly done: Promise<void>;
+  isBusy(): Promise<boolean>;
+}
+
+/** A change under way must not fail because someone is halfway through editing the file. */
+function lastGood(config: () => Config): () => Config {
+  let good = config();
+  return () => {
+    try {
+      return (good = config());
+    } catch {
+      return good;
+    }
+  };
+}
+
+export async function startWorker(watched: () => Config, address: string): Promise<RunningWorker> {
+  const config = lastGood(watched);
+  const { state, temporal } = config();
+  const logger = new DefaultLogger("WARN");
+  Runtime.install({ logger });
+  const [store, workflows] = await Promise.all([openStore(state), Workflows.connect(address, temporal)]);
+  const connection = await NativeConnection.connect({ address });
+  const pool = new SessionPool();
+  const models = new ModelSync(store.models, (device) => config().devices.get(device)?.yang_dir);
+  const worker = await Worker.create({
+    connection,
+    namespace: temporal.namespace,
+    taskQueue: temporal.task_queue,
+    workflowBundle: { codePath: BUNDLE },
+    activities: createActivities({ config, store, models, sessions: new Sessions(pool, config) }),
+    // Transactions that queue for a device must leave room for the one that has it.
+    maxConcurrentActivityTaskExecutions: 2000,
+    maxHeartbeatThrottleInterval: "1s",
+    stickyQueueScheduleToStartTimeout: "1s",
+  });
+  const stopped = new AbortController();
+  const sweeping = async (): Promise<void> => {
+    while (!stopped.signal.aborted) {
+      await sweep(store, workflows).catch((error: unknown) => logger.warn("The sweep failed", { error }));
+      await sleep(SWEEP_MS, undefined, { signal: stopped.signal }).catch(() => {});
+    }
+  };
+  const running = Promise.all([worker.run().finally(() => stopped.abort()), sweeping()]);
+  return {
+    done: running.then(
+      async () => void (await Promise.all([pool.close(), workflows.close(), connection.close(), store.close()])),
+    ),
+    isBusy: async () =>
+      worker.getStatus().numInFlightActivities > 0 || (await store.transactions.unfinished()).length > 0,
+  };
+}

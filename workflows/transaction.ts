@@ -1,0 +1,127 @@
+// The saga: one workflow per transaction, which ends with every device changed or every device as it was.
+//
+//   1 Plan      validate, take the leases, store the before-image
+//   2 Wait      for the maintenance window, and between the stages of a rollout
+//   3 Apply     lock, check, edit, commit confirmed, read back        ┐
+//   4 Verify    `after` checks and a fresh login                      │ per stage; each step ends on
+//   5 Confirm   confirm, read back, unlock                            ┘ all devices before the next begins
+//   6 Undo      last stage first
+import { CancellationScope, continueAsNew, workflowInfo } from "@temporalio/workflow";
+import type { Gate, Outcome, Outline, Progress, StageOutline, Task, TransactionInput } from "../lib/ir/messages.js";
+import type { Status } from "../lib/ir/report/report.js";
+import { local, steps } from "./activities.js";
+import { Gates } from "./gates.js";
+
+type Step = (task: Task) => Promise<Outcome>;
+
+class Saga {
+  readonly gates: Gates;
+
+  constructor(private readonly key: string) {
+    this.gates = new Gates(key);
+  }
+
+  /** Steps 1 and 2. Undefined if there is nothing to run. */
+  async plan(): Promise<Progress | undefined> {
+    let since = Date.now();
+    for (;;) {
+      const planning = await steps.plan(this.key, since);
+      if (planning.next === "run") return planning.progress;
+      if (planning.next === "finish") return undefined;
+      if (planning.next === "wait") {
+        if (!(await this.gates.pass(planning.gate))) return undefined;
+        since = Date.now();
+      }
+    }
+  }
+
+  /** Returns a function that runs a step on every batch of a stage, and waits for them all. */
+  private batches(
+    stage: number,
+    { batches, allowance }: Pick<StageOutline, "batches" | "allowance">,
+  ): (step: Step) => Promise<Outcome> {
+    const since = Date.now();
+    return async (step) => {
+      const outcomes = await Promise.all(
+        Array.from({ length: batches }, (_, batch) => step({ key: this.key, stage, batch, since, allowance })),
+      );
+      return (
+        outcomes.find((outcome) => outcome === "failed") ?? outcomes.find((outcome) => outcome === "lapsed") ?? "done"
+      );
+    };
+  }
+
+  /** Steps 3 to 5. A device that has rolled back by itself, after a reboot or an outage, goes through them again. */
+  private async runStage(index: number, stage: StageOutline): Promise<boolean> {
+    const onAll = this.batches(index, stage);
+    let outcome: Outcome;
+    do {
+      outcome = await onAll(stage.kind === "write" ? steps.apply : steps.call);
+      if (outcome === "done" && stage.verify) outcome = await onAll(steps.verify);
+      if (outcome === "done" && stage.kind === "write") outcome = await onAll(steps.confirm);
+    } while (outcome === "lapsed");
+    return outcome === "done";
+  }
+
+  /** Step 6 for one stage. Returns whether nothing is left of it. */
+  private async undoStage(index: number, stage: StageOutline): Promise<boolean> {
+    const undone = stage.kind === "write" ? await this.batches(index, stage)(steps.undo) : "done";
+    const compensated = stage.compensation
+      ? await this.batches(index, { ...stage, batches: 1 })(steps.compensate)
+      : "done";
+    return undone === "done" && compensated === "done";
+  }
+
+  private async wait(gate: Omit<Gate, "since">): Promise<boolean> {
+    return (await this.gates.pass({ ...gate, since: Date.now() })) && this.gates.lease(false);
+  }
+
+  private async forward(index: number, stage: StageOutline, { hold }: Outline): Promise<boolean> {
+    const { pause } = stage;
+    const gate =
+      pause === "approval"
+        ? { kind: "promotion" as const }
+        : { kind: "pause" as const, until: Date.now() + (pause ?? 0) * 1000 };
+    if (pause && !(await this.wait({ ...gate, stage: index }))) return false;
+    while (!(await this.runStage(index, stage))) {
+      const mayHold = hold && stage.kind === "write" && (await this.undoStage(index, stage));
+      if (!mayHold || !(await this.wait({ kind: "hold", stage: index }))) return false;
+    }
+    return true;
+  }
+
+  /** One history cannot hold thousands of stages. */
+  private async checkpoint(progress: Progress): Promise<void> {
+    if (workflowInfo().continueAsNewSuggested) await continueAsNew<typeof transaction>({ key: this.key, progress });
+  }
+
+  async run({ outline, stage: first, undoing }: Progress): Promise<void> {
+    let index = first;
+    if (!undoing) {
+      for (let stage; (stage = outline.stages[index]) && (await this.forward(index, stage, outline));) {
+        await this.checkpoint({ outline, stage: ++index, undoing });
+      }
+      const isThrough = index === outline.stages.length;
+      if (isThrough && (await this.batches(index, { batches: outline.saves, allowance: 0 })(steps.save)) === "done")
+        return;
+    }
+    await this.gates.lease(true);
+    for (index = Math.min(index, outline.stages.length - 1); index >= 0; index--) {
+      await this.checkpoint({ outline, stage: index, undoing: true });
+      await this.undoStage(index, outline.stages[index] as StageOutline);
+    }
+  }
+}
+
+export async function transaction({ key, progress }: TransactionInput): Promise<Status> {
+  const saga = new Saga(key);
+  // Cancelling the workflow must not cut a step short. It asks the transaction to stop, as `naim cancel` does.
+  void CancellationScope.current().cancelRequested.catch(() =>
+    CancellationScope.nonCancellable(() => local.cancel(key).then(() => saga.gates.wake())),
+  );
+  return CancellationScope.nonCancellable(async () => {
+    const start = progress ?? (await saga.plan());
+    if (start) await saga.run(start);
+    return local.finish(key);
+  });
+}

@@ -1,0 +1,3 @@
+// The entry point of the workflow bundle.
+export { syncModels } from "./sync-models.js";
+export { transaction } from "./transaction.js";
