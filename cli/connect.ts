@@ -1,0 +1,20 @@
+import type { Command } from "commander";
+import { Client } from "../lib/client/client.js";
+import { watchConfig } from "../lib/config/config.js";
+import { globalOptions, progress } from "./output.js";
+
+/** Runs `work` with a client for the command's configuration. */
+export async function withClient(
+  command: Command,
+  work: (client: Client, json: boolean) => Promise<void>,
+): Promise<void> {
+  const { config: file, json } = globalOptions(command);
+  const config = watchConfig(file);
+  config();
+  const client = new Client(config, progress);
+  try {
+    await work(client, json);
+  } finally {
+    await client.close();
+  }
+}

@@ -1,0 +1,87 @@
+// What the MCP server and the command line can ask for. Neither ever touches a device.
+import type { Config } from "../config/config.js";
+import type { Preview } from "../ir/report/preview.js";
+import type { Status } from "../ir/report/report.js";
+import type { Resolution } from "../ir/transaction.js";
+import type { Model } from "../model/schema.js";
+import type { Listing } from "../store/transactions.js";
+import { Backend } from "./backend.js";
+import * as control from "./control.js";
+import { deviceModel, selectDevices, syncDevices, type Synced } from "./models.js";
+import { getReport, type Wait } from "./reports.js";
+import * as requests from "./requests.js";
+
+export interface DeviceListing {
+  readonly name: string;
+  readonly groups: readonly string[];
+}
+
+export class Client {
+  private readonly backend: Backend;
+
+  constructor(config: () => Config, onProgress?: (line: string) => void) {
+    this.backend = new Backend(config, onProgress);
+  }
+
+  devices(): DeviceListing[] {
+    return Array.from(this.backend.config().devices.values(), ({ name, groups }) => ({ name, groups }));
+  }
+
+  model(device: string): Promise<Model> {
+    return deviceModel(this.backend, device);
+  }
+
+  /** `selection` has names, `group:NAME` and `!NAME`; if empty, it means all devices. */
+  sync(selection: readonly string[]): Promise<Synced[]> {
+    return syncDevices(this.backend, selectDevices(this.backend, selection));
+  }
+
+  validate(operationIr: unknown, checkPreconditions?: boolean): Promise<requests.Validation> {
+    return requests.validate(this.backend, operationIr, checkPreconditions);
+  }
+
+  dryRun(operationIr: unknown, options?: Wait & { wire?: boolean }): Promise<Preview> {
+    return requests.dryRun(this.backend, operationIr, options);
+  }
+
+  execute(operationIr: unknown, wait?: Wait): Promise<Preview> {
+    return requests.execute(this.backend, operationIr, wait);
+  }
+
+  report(id: string, wait: Wait = { seconds: 0 }): Promise<Preview> {
+    return getReport(this.backend, id, wait);
+  }
+
+  async recent(limit: number, status?: Status): Promise<Listing[]> {
+    return (await this.backend.store()).transactions.recent(limit, status);
+  }
+
+  cancel(id: string, wait?: Wait): Promise<Preview> {
+    return control.cancel(this.backend, id, wait);
+  }
+
+  undo(id: string, wait?: Wait): Promise<Preview> {
+    return control.undo(this.backend, id, wait);
+  }
+
+  previewUndo(id: string): Promise<Preview> {
+    return control.previewUndo(this.backend, id);
+  }
+
+  approve(id: string, wait?: Wait): Promise<Preview> {
+    return control.approve(this.backend, id, wait);
+  }
+
+  resolve(id: string, resolution: Resolution, wait?: Wait): Promise<Preview> {
+    return control.resolve(this.backend, id, resolution, wait);
+  }
+
+  /** Starts the engine ahead of the first request that needs it. */
+  async warmUp(): Promise<void> {
+    await this.backend.workflows();
+  }
+
+  close(): Promise<void> {
+    return this.backend.close();
+  }
+}

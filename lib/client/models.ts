@@ -1,0 +1,92 @@
+// The devices' models, for views and offline checks. Only a workflow fetches them.
+import { UserError } from "../config/user-error.js";
+import { type IrError, IrFault } from "../ir/errors.js";
+import { type Fleet, modelOf } from "../ir/fleet.js";
+import { chunks } from "../ir/plan/stages.js";
+import { resolveDevices } from "../ir/request/devices.js";
+import type { Model } from "../model/schema.js";
+import type { Backend } from "./backend.js";
+
+/** Keeps a workflow's input and result far below Temporal's limit on payloads. */
+const DEVICES_PER_SYNC = 1000;
+
+export interface Synced {
+  readonly device: string;
+  readonly model?: string;
+  readonly modules?: number;
+  /** Modules that were left out, and annotations that match nothing. */
+  readonly problems?: readonly string[];
+  readonly error?: string;
+}
+
+/** Names, `group:NAME` and `!NAME`; no terms mean every device. */
+export function selectDevices({ config }: Backend, terms: readonly string[]): string[] {
+  try {
+    return terms.length > 0 ? resolveDevices(config(), terms, "") : [...config().devices.keys()];
+  } catch (error) {
+    if (error instanceof IrFault) throw new UserError(`${error.message}. Expected ${error.error.expected}.`);
+    throw error;
+  }
+}
+
+async function sync(backend: Backend, devices: readonly string[], refresh: boolean): Promise<IrError[]> {
+  const errors: IrError[] = [];
+  for (const some of chunks(devices, DEVICES_PER_SYNC)) {
+    const failures = await (await backend.workflows()).sync({ devices: some, refresh });
+    errors.push(...failures.map(({ device, error }) => ({ ...error, devices: [device] })));
+  }
+  return errors;
+}
+
+/** The fleet as far as it is known, with no device contacted. */
+export async function knownFleet(backend: Backend, devices: readonly string[]): Promise<Fleet> {
+  return (await backend.store()).models.fleet(backend.config(), devices);
+}
+
+/** Syncs the devices that are used for the first time. `errors` says why any still has no model. */
+export async function syncedFleet(
+  backend: Backend,
+  devices: readonly string[],
+): Promise<{ fleet: Fleet; errors: IrError[] }> {
+  const fleet = await knownFleet(backend, devices);
+  const unknown = devices.filter((device) => !fleet.facts.has(device));
+  if (unknown.length === 0) return { fleet, errors: [] };
+  const errors = await sync(backend, unknown, false);
+  return { fleet: await knownFleet(backend, devices), errors };
+}
+
+export async function deviceModel(backend: Backend, device: string): Promise<Model> {
+  if (!backend.config().devices.has(device)) selectDevices(backend, [device]);
+  const { fleet, errors } = await syncedFleet(backend, backend.config().devices.has(device) ? [device] : []);
+  const model = modelOf(fleet, device);
+  if (model) return model;
+  throw new UserError(
+    errors[0]
+      ? `The model of ${device} could not be fetched. ${errors[0].message}`
+      : `"${device}" is not one device's name.`,
+  );
+}
+
+/** Fetches the devices' YANG again. */
+export async function syncDevices(backend: Backend, devices: readonly string[]): Promise<Synced[]> {
+  const errors = new Map(
+    (await sync(backend, devices, true)).map(({ devices: [device] = [], message }) => [device, message]),
+  );
+  const { models } = await backend.store();
+  const fleet = await knownFleet(backend, devices);
+  const describe = (hash: string): Omit<Synced, "device"> => {
+    const model = fleet.open(hash);
+    const unmatched = models
+      .annotations(backend.config())
+      .unmatched(model)
+      .map(({ file, path }) => `${file}: ${path} matches no node`);
+    return { model: hash, modules: model.modules.length, problems: [...models.problems(hash), ...unmatched] };
+  };
+  const described = new Map(
+    Array.from(new Set(Array.from(fleet.facts.values(), ({ model }) => model)), (hash) => [hash, describe(hash)]),
+  );
+  return devices.map((device) => ({
+    device,
+    ...(errors.has(device) ? { error: errors.get(device) } : described.get(fleet.facts.get(device)?.model ?? "")),
+  }));
+}

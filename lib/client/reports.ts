@@ -1,0 +1,65 @@
+// A transaction's report, now or once it has finished.
+import { setTimeout as sleep } from "node:timers/promises";
+import { UserError } from "../config/user-error.js";
+import { buildReport } from "../ir/report/build.js";
+import type { Preview } from "../ir/report/preview.js";
+import { isFinished } from "../ir/report/report.js";
+import type { Transaction } from "../ir/transaction.js";
+import type { Backend } from "./backend.js";
+
+/** The store is polled, so that the wait outlives Temporal. Each look comes after a share of the time waited so far. */
+const POLL = { shortestMs: 2, share: 1 / 30, longestMs: 200 };
+const TEND_MS = 1000;
+
+export interface Wait {
+  /** Until the transaction has finished or needs a person, if absent. */
+  readonly seconds?: number;
+  /** Ends the wait, not the transaction. */
+  readonly signal?: AbortSignal;
+  /** Called about once a second. */
+  readonly onReport?: (report: Preview) => void;
+}
+
+export async function findTransaction(backend: Backend, id: string): Promise<Transaction> {
+  const transaction = await (await backend.store()).transactions.find("id", id);
+  if (transaction) return transaction;
+  throw new UserError(`There is no transaction ${JSON.stringify(id)}. Check the id against the list of recent ones.`);
+}
+
+async function reportOf(backend: Backend, transaction: Transaction): Promise<Preview> {
+  const { transactions, units, models } = await backend.store();
+  const { key } = transaction;
+  const stored = isFinished(transaction) ? await transactions.report(key) : undefined;
+  if (stored) return stored;
+  const [plan, entries] = await Promise.all([transactions.plan(key), units.entries(key)]);
+  return buildReport({ transaction, plan, entries, open: models.opener(backend.config()) }, false);
+}
+
+export async function awaitReport(
+  backend: Backend,
+  key: string,
+  { seconds = Infinity, signal, onReport }: Wait = {},
+): Promise<Preview> {
+  const { transactions } = await backend.store();
+  const started = Date.now();
+  for (let tendAt = started + TEND_MS; ;) {
+    const transaction = await transactions.find("key", key);
+    if (!transaction) throw new UserError("The transaction is no longer in the store.");
+    const waited = Date.now() - started;
+    if (transaction.status !== "running" || waited >= seconds * 1000 || signal?.aborted)
+      return reportOf(backend, transaction);
+    if (Date.now() >= tendAt) {
+      // Brings the engine back if it has died.
+      await backend.address();
+      onReport?.(await reportOf(backend, transaction));
+      tendAt = Date.now() + TEND_MS;
+    }
+    await sleep(Math.min(Math.max(POLL.shortestMs, waited * POLL.share), POLL.longestMs));
+  }
+}
+
+export async function getReport(backend: Backend, id: string, wait: Wait): Promise<Preview> {
+  const transaction = await findTransaction(backend, id);
+  if (!isFinished(transaction)) await backend.address();
+  return awaitReport(backend, transaction.key, wait);
+}
