@@ -85,6 +85,7 @@ describe.runIf(available).each([
   ["running-startup", { mode: "running-startup" }, { writableRunning: true, confirmedCommit: "none", startup: true }],
   ["base 1.0", { args: "--protocols=netconf1.0" }, { candidate: true, confirmedCommit: "session" }],
   ["report-all", { args: "--default-style=report-all" }, { candidate: true }],
+  ["trim", { args: "--default-style=trim" }, { candidate: true }],
   ["NMDA", { nmda: true }, { readable: ["running", "candidate", "operational"] }],
 ] as const)("netconfd: %s", (_name, options, traits) => {
   const lab = useNetconfd(options);
@@ -115,7 +116,7 @@ describe.runIf(available).each([
 
   it("orders entries, and restores their order", async () => {
     const ordered = (names: string) => ({
-      [SHAPES]: { text: "kept", step: [...names], rule: [...names].map((name) => ({ name })) },
+      [SHAPES]: { text: "kept", step: names.split(""), rule: names.split("").map((name) => ({ name })) },
     });
     let current: Tree = {};
     for (const next of [ordered("abc"), ordered("bc"), ordered("abc"), ordered("cab"), ordered("cdab"), {}]) {

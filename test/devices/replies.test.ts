@@ -96,7 +96,10 @@ describe("a write", () => {
     ["broken framing", (_, wire) => wire.raw("\n#x\n"), /chunked framing/],
     [
       "a truncated reply",
-      (_, wire) => void (wire.raw(wire.frame(OK).subarray(0, 30)), wire.hangUp()),
+      (_, wire) => {
+        wire.raw(wire.frame(OK).subarray(0, 30));
+        wire.hangUp();
+      },
       /lost during commit/,
     ],
     ["silence", () => {}, /No whole reply to commit came in 0.1 s.*rpc_timeout/],
@@ -106,6 +109,11 @@ describe("a write", () => {
     expect(session.open).toBe(false);
     await expect(session.commit()).rejects.toMatchObject({ kind: "lost" });
     expect(requests).toHaveLength(1);
+  });
+
+  it("of the device's own rpc has an unknown outcome after an empty reply", async () => {
+    const { session } = await scripted([reply("")]);
+    await expect(session.invoke(model, [{ member: "shapes:echo" }], {})).rejects.toMatchObject({ kind: "lost" });
   });
 
   it("takes its own reply, past a stale one and a notification, though the device then hangs up", async () => {
@@ -153,6 +161,14 @@ describe("a read", () => {
     const { read } = await scripted([all, all]);
     expect(await read(at(rule("")))).toEqual({ [SHAPES]: { rule: [{ name: "" }] } });
     expect(await read(at(rule("c")))).toEqual({});
+  });
+
+  it("drops nodes and values that were not asked for, at any depth", async () => {
+    const entry = "<rule><name>a</name><note>n</note><other/></rule>";
+    const { read } = await scripted([data(entry), data(`${entry}<text>t</text>`), data("<tag>x</tag><tag>y</tag>")]);
+    expect(await read(at("rule", "name"))).toEqual({ [SHAPES]: { rule: [{ name: "a" }] } });
+    expect(await read(at("text"))).toEqual({ [SHAPES]: { text: "t" } });
+    expect(await read(at({ member: "tag", keys: { ".": "y" } }))).toEqual({ [SHAPES]: { tag: ["y"] } });
   });
 
   it("does not call an entry absent that the device spells differently", async () => {

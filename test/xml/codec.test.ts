@@ -60,7 +60,9 @@ const tops = fc.record(
 
 it("reads back any tree that it wrote", () => {
   fc.assert(
-    fc.property(tops, (top) => void expect(decodeDocument(encodeDocument(top))).toEqual(top)),
+    fc.property(tops, (top) => {
+      expect(decodeDocument(encodeDocument(top))).toEqual(top);
+    }),
     { seed: 1, numRuns: 200 },
   );
 });

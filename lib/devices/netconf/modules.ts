@@ -1,5 +1,6 @@
 // Which modules a device has: from its yang-library (RFC 8525, RFC 7895), its hello, and its schema list (RFC 6022).
-import { childNamed, childrenNamed, childText, element, type XmlElement } from "../../model/xml/element.js";
+import { cached } from "../../model/memo.js";
+import { childNamed, childrenNamed, childText, element, LOSSY, type XmlElement } from "../../model/xml/element.js";
 import type { YangName } from "../fetch-yang.js";
 import type { ModuleEntry } from "../session.js";
 import type { Dialect } from "./dialect.js";
@@ -101,7 +102,7 @@ function fromSchemaList(schemas: readonly XmlElement[], announced: readonly List
     if (!/(^|:)yang$/.test(childText(schema, "format") ?? "yang")) continue;
     const entry = schemaEntry(schema);
     const namespace = childText(schema, "namespace") ?? entry.name;
-    (byNamespace.get(namespace) ?? byNamespace.set(namespace, []).get(namespace)!).push(entry);
+    cached(byNamespace, namespace, () => []).push(entry);
   }
   return [...byNamespace].flatMap(([namespace, entries]) => {
     const owners = entries.filter(({ name }) => names.has(name) || namespace.endsWith(name));
@@ -126,7 +127,10 @@ export async function getSchema(
     element(MONITORING, "identifier", name),
     ...(revision ? [element(MONITORING, "version", revision)] : []),
   ];
-  const text = (await unlessRefused(rpc.read(element(MONITORING, "get-schema", parameters))))?.text;
+  const text = (await unlessRefused(rpc.read(element(MONITORING, "get-schema", parameters))))?.text.replaceAll(
+    LOSSY,
+    "",
+  );
   // Some devices escape a CDATA section, so that its brackets arrive as text.
   return text?.trim().replace(/^<!\[CDATA\[([^]*)\]\]>$/, "$1") || undefined;
 }

@@ -16,7 +16,8 @@ import { getSchema, readCatalog, type Catalog } from "./modules.js";
 import { describeSession, evict, identify } from "./monitoring.js";
 import * as operations from "./operations.js";
 import { Reader } from "./read.js";
-import { encodable, RpcClient } from "./rpc.js";
+import { encodable } from "./rpc-text.js";
+import { RpcClient } from "./rpc.js";
 import { childOf } from "./subtree-filter.js";
 
 const RPC_TIMEOUT_SECONDS = 120;
@@ -143,7 +144,7 @@ export class NetconfSession implements Session {
 
   async saveStartup(): Promise<void> {
     const { saveRpc } = this.dialect;
-    if (saveRpc) await this.#rpc.call(element(saveRpc.namespace, saveRpc.name), false);
+    if (saveRpc) await this.#rpc.invoke(element(saveRpc.namespace, saveRpc.name));
     else await this.#rpc.write(operations.copyRunningToStartup);
   }
 
@@ -153,14 +154,11 @@ export class NetconfSession implements Session {
         "unsupported",
         "Actions do not work on this kind of device. If they do, set overrides.actions.",
       );
-    const reply = await this.#rpc.call(
-      encodable(() => invocationOf(model.root, path, input)),
-      false,
-    );
+    const reply = await this.#rpc.invoke(encodable(() => invocationOf(model.root, path, input)));
     const output = childOf(nodeAt(model, path), "output");
     const isOutput = (each: XmlElement): boolean =>
       !["ok", "rpc-error"].includes(each.name) || Boolean(schemaChild(output, each));
-    return decodeTreeInTurns(output, reply.children.filter(isOutput));
+    return decodeTreeInTurns(output, reply.filter(isOutput));
   }
 
   async close(): Promise<void> {

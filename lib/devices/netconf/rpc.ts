@@ -1,13 +1,12 @@
 // Remote procedure calls (RFC 6241 section 4), one in flight at a time.
-import { attribute, childNamed, element, XmlError, type XmlElement } from "../../model/xml/element.js";
-import { writeXml } from "../../model/xml/write.js";
+import { childNamed, element, type XmlElement } from "../../model/xml/element.js";
 import { DeviceError } from "../device-error.js";
 import type { Channel } from "./channel.js";
-import { XML_DECLARATION } from "./hello.js";
 import { BASE } from "./names.js";
 import { get } from "./operations.js";
 import type { Profile } from "./profiles.js";
 import { describeRpcError, isWarning, refusal, rpcErrorsIn } from "./rpc-error.js";
+import { rpcText } from "./rpc-text.js";
 
 const MAX_WARNINGS = 100;
 const FIRST_NUDGE_MS = 20;
@@ -39,12 +38,14 @@ export class RpcClient {
 
   /** Success must be stated, by an ok or by warnings alone: the mere absence of an error proves nothing. */
   async write(operation: XmlElement): Promise<void> {
-    if (statesSuccess(await this.call(operation, false))) return;
-    this.channel.close();
-    throw new DeviceError(
-      "lost",
-      `The device answered ${operation.name} with neither ok nor an error, so the outcome is unknown.`,
-    );
+    if (!statesSuccess(await this.call(operation, false))) throw this.#unknownOutcome(operation);
+  }
+
+  /** An operation that answers with ok or with its output. */
+  async invoke(operation: XmlElement): Promise<readonly XmlElement[]> {
+    const { children } = await this.call(operation, false);
+    if (children.length === 0) throw this.#unknownOutcome(operation);
+    return children;
   }
 
   /** The whole reply. Any rpc-error of severity error is thrown. */
@@ -56,9 +57,7 @@ export class RpcClient {
 
   /** The message that would be sent next for this operation. */
   show(operation: XmlElement, id = this.#nextId): string {
-    const rpc = element(BASE, "rpc", [operation], { attributes: [attribute("message-id", String(id))] });
-    const prefixed = this.profile.element_prefix ? { prefix: "nc", namespace: BASE } : undefined;
-    return XML_DECLARATION + encodable(() => writeXml(rpc, prefixed));
+    return rpcText(operation, id, this.profile.element_prefix);
   }
 
   warn(warning: string): void {
@@ -92,6 +91,14 @@ export class RpcClient {
     return reply;
   }
 
+  #unknownOutcome({ name }: XmlElement): DeviceError {
+    this.channel.close();
+    return new DeviceError(
+      "lost",
+      `The device answered ${name} with neither ok nor an error, so the outcome is unknown.`,
+    );
+  }
+
   /** Wakes the device with a read of nothing. Its reply has another id, and so is passed over. */
   #nudgeAfter(ms: number): void {
     setTimeout(() => {
@@ -106,13 +113,4 @@ function ignore(): void {}
 
 function statesSuccess({ children }: XmlElement): boolean {
   return children.some((child) => SIGNS_OF_SUCCESS.includes(child.name) || statesSuccess(child));
-}
-
-/** Data that XML cannot carry is refused before anything is sent. */
-export function encodable<Result>(encode: () => Result): Result {
-  try {
-    return encode();
-  } catch (error) {
-    throw error instanceof XmlError ? new DeviceError("unsupported", `Nothing was sent: ${error.message}.`) : error;
-  }
 }

@@ -1,20 +1,12 @@
 // XML elements to canonical RFC 7951 trees. A read never fails on what a device has beyond its YANG.
-import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Data, Tree } from "../data/tree.js";
+import { cached } from "../memo.js";
 import type { SchemaNode } from "../schema.js";
 import { decodeLoose, looseMember } from "./anydata.js";
 import { decodeValue } from "./decode-value.js";
 import type { XmlElement } from "./element.js";
 import { namespaceOf } from "./encode.js";
-
-const ELEMENTS_PER_TURN = 20_000;
-
-/** Pauses now and then, so that a caller may let other work run. */
-type Decoding<Result> = Generator<undefined, Result, undefined>;
-
-interface Progress {
-  elements: number;
-}
+import { atOnce, inTurns, Pace, type Steps } from "./turns.js";
 
 /** The schema node of an element that is a child of `parent`. */
 export function schemaChild(parent: SchemaNode, child: XmlElement): SchemaNode | undefined {
@@ -25,42 +17,37 @@ export function schemaChild(parent: SchemaNode, child: XmlElement): SchemaNode |
 
 /** The children of `parent`: the root, a container, a list entry, an input, an output or a notification. */
 export function decodeTree(parent: SchemaNode, elements: readonly XmlElement[]): Tree {
-  const decoding = decodeChildren(parent, elements, { elements: 0 });
-  for (let step = decoding.next(); ; step = decoding.next()) if (step.done) return step.value;
+  return atOnce(decodeChildren(parent, elements, new Pace()));
 }
 
 /** As `decodeTree`, but timers and I/O go on while a large reply is decoded. */
-export async function decodeTreeInTurns(parent: SchemaNode, elements: readonly XmlElement[]): Promise<Tree> {
-  const decoding = decodeChildren(parent, elements, { elements: 0 });
-  for (let step = decoding.next(); ; step = decoding.next()) {
-    if (step.done) return step.value;
-    await nextTurn();
-  }
+export function decodeTreeInTurns(parent: SchemaNode, elements: readonly XmlElement[]): Promise<Tree> {
+  return inTurns(decodeChildren(parent, elements, new Pace()));
 }
 
-function* decodeChildren(parent: SchemaNode, elements: readonly XmlElement[], progress: Progress): Decoding<Tree> {
+function* decodeChildren(parent: SchemaNode, elements: readonly XmlElement[], pace: Pace): Steps<Tree> {
   const groups = new Map<SchemaNode | string, XmlElement[]>();
   for (const child of elements) {
     const key = schemaChild(parent, child) ?? looseMember(parent.model, namespaceOf(parent), child);
-    (groups.get(key) ?? groups.set(key, []).get(key)!).push(child);
-    if (isTimeToPause(progress)) yield;
+    cached(groups, key, () => []).push(child);
+    if (pace.isTimeToPause()) yield;
   }
   const tree: Record<string, Data> = {};
   for (const [node, group] of groups) {
     if (typeof node === "string") tree[node] = decodeLoose(parent.model, group);
     else if (node.kind === "leaf") put(tree, node.member, decodeValue(node, group.at(-1)!));
-    else put(tree, node.member, yield* decodeGroup(node, group, progress));
+    else put(tree, node.member, yield* decodeGroup(node, group, pace));
   }
   return tree;
 }
 
-function* decodeGroup(node: SchemaNode, group: readonly XmlElement[], progress: Progress): Decoding<Data | undefined> {
-  if (node.kind === "list") return yield* decodeList(node, group, progress);
+function* decodeGroup(node: SchemaNode, group: readonly XmlElement[], pace: Pace): Steps<Data | undefined> {
+  if (node.kind === "list") return yield* decodeList(node, group, pace);
   if (node.kind === "leaf-list") {
     const values = [];
     for (const each of group) {
       values.push(decodeValue(node, each));
-      if (isTimeToPause(progress)) yield;
+      if (pace.isTimeToPause()) yield;
     }
     return node.config ? [...new Set(values)] : values;
   }
@@ -68,32 +55,35 @@ function* decodeGroup(node: SchemaNode, group: readonly XmlElement[], progress: 
     const content = decodeLoose(node.model, group.slice(-1));
     return node.kind === "anydata" && content === "" ? {} : content;
   }
-  const tree = yield* decodeChildren(node, contentOf(group), progress);
+  const tree = yield* decodeChildren(node, contentOf(group), pace);
   // An empty container without presence means nothing (RFC 7950 section 7.5.1), and devices differ on showing it.
   return node.kind === "container" && !node.presence && Object.keys(tree).length === 0 ? undefined : tree;
 }
 
 /** A device may answer overlapping filters with an entry for each, so entries with equal keys are one. */
-function* decodeList(node: SchemaNode, group: readonly XmlElement[], progress: Progress): Decoding<Tree[]> {
-  const entries = new Map<string | number, { tree: Tree; parts: XmlElement[] }>();
+function* decodeList(node: SchemaNode, group: readonly XmlElement[], pace: Pace): Steps<Tree[]> {
+  const trees: Tree[] = [];
+  const firstAt = new Map<string, number>();
+  const repeated = new Map<number, XmlElement[]>();
+  const parts: XmlElement[] = [];
   for (const each of group) {
-    const tree = yield* decodeChildren(node, each.children, progress);
+    const tree = yield* decodeChildren(node, each.children, pace);
     const keys = node.keys.map((key) => tree[key]);
-    const id = keys.length > 0 && !keys.includes(undefined) ? JSON.stringify(keys) : entries.size;
-    (entries.get(id) ?? entries.set(id, { tree, parts: [] }).get(id)!).parts.push(each);
+    const id = keys.length > 0 && !keys.includes(undefined) ? JSON.stringify(keys) : undefined;
+    const first = id === undefined ? undefined : firstAt.get(id);
+    if (first !== undefined) cached(repeated, first, () => [parts[first]!]).push(each);
+    else {
+      if (id !== undefined) firstAt.set(id, trees.length);
+      trees.push(tree);
+      parts.push(each);
+    }
   }
-  const trees = [];
-  for (const { tree, parts } of entries.values())
-    trees.push(parts.length === 1 ? tree : yield* decodeChildren(node, contentOf(parts), progress));
+  for (const [at, all] of repeated) trees[at] = yield* decodeChildren(node, contentOf(all), pace);
   return trees;
 }
 
 function contentOf(parts: readonly XmlElement[]): readonly XmlElement[] {
   return parts.length === 1 ? parts[0]!.children : parts.flatMap((part) => part.children);
-}
-
-function isTimeToPause(progress: Progress): boolean {
-  return ++progress.elements % ELEMENTS_PER_TURN === 0;
 }
 
 function put(tree: Record<string, Data>, member: string, data: Data | undefined): void {
