@@ -8,6 +8,8 @@ import type { Model } from "../model/schema.js";
 export interface Traits {
   /** NMDA names (RFC 8342), or `module:name` for a vendor's. "operational" is here whenever state can be read. */
   readonly readable: readonly string[];
+  /** The safest first. */
+  readonly writable: readonly string[];
   readonly candidate: boolean;
   readonly writableRunning: boolean;
   /** "persist" outlives the session; "session" is rolled back when the session ends. */
@@ -40,7 +42,8 @@ export interface YangSource {
   readonly text: string;
 }
 
-export type WritableDatastore = "candidate" | "running";
+/** One of `Traits.writable`. */
+export type WritableDatastore = string;
 
 /** One request at a time. After a timeout or a lost connection the session is closed for good. */
 export interface Session {
@@ -52,8 +55,12 @@ export interface Session {
   readonly holdsLock: boolean;
   /** Equal for devices that announce the same modules, features and deviations; it changes when they do. */
   readonly moduleSetId: string;
+  /** The longest that a request waits for its reply. */
+  readonly replyTimeoutMs: number;
   /** Warnings from the device since the last call of this method. */
   takeWarnings(): string[];
+  /** One round trip that changes nothing, to show that the session is alive. */
+  probe(): Promise<void>;
   /** Asks the device once per session. */
   identity(): Promise<SessionIdentity>;
   /**

@@ -77,7 +77,7 @@ export async function scripted(answers: Answer[], script: Script = {}) {
     };
     const next = answers.shift() ?? refused("operation-not-supported");
     const message = typeof next === "string" ? next : next(request, wire);
-    if (message !== undefined) wire.raw(wire.frame(message));
+    if (typeof message === "string") wire.raw(wire.frame(message));
   }
 
   const transport = {

@@ -46,20 +46,47 @@ describe("reads", () => {
     expect(/<with-defaults[^>]*>(.*?)</.exec(operation(0)!)?.[1]).toBe(mode);
   });
 
-  it("use get-data for state where it is offered, and get if it is then refused", async () => {
-    const answers = [data("<text>a</text>"), refused("operation-not-supported"), data("<text>b</text>")];
-    const { session, operation } = await scripted(answers, {
-      capabilities: [...USUAL, "yang-library:1.1?content-id=1"],
-    });
-    for (const text of ["a", "b"])
-      expect(await session.read(model, "operational", [at()])).toEqual({ [SHAPES]: { text } });
-    expect(operation(0)).toMatch(/^<get-data .*ietf-datastores">ds:operational<\/datastore><subtree-filter><shapes /);
-    expect(operation(2)).toMatch(/^<get>/);
+  const NMDA = { capabilities: [...USUAL, "yang-library:1.1?content-id=1"] };
+
+  it("use get-data for the datastores that the yang-library lists", async () => {
+    const listed = [
+      ["ietf-datastores", "intended"],
+      ["ietf-datastores", "running"],
+      ["ietf-factory-default", "factory-default"],
+    ]
+      .map(
+        ([module, name]) =>
+          `<datastore><name xmlns:d="urn:ietf:params:xml:ns:yang:${module}">d:${name}</name></datastore>`,
+      )
+      .concat('<datastore><name xmlns:v="urn:vendor:stores">v:fast</name></datastore>');
+    const library = reply(`<data><yang-library>${listed.join("")}</yang-library></data>`);
+    const { session, operation } = await scripted([library, data("<text>a</text>"), data("<text>a</text>")], NMDA);
+    expect(session.traits.readable).toEqual([
+      "running",
+      "candidate",
+      "operational",
+      "factory-default",
+      "intended",
+      "stores:fast",
+    ]);
+    for (const datastore of ["operational", "stores:fast"])
+      expect(await session.read(model, datastore, [at()])).toEqual({ [SHAPES]: { text: "a" } });
+    expect(operation(1)).toMatch(/^<get-data .*ietf-datastores">ds:operational<\/datastore><subtree-filter><shapes /);
+    expect(operation(2)).toContain('<datastore xmlns:ds="urn:vendor:stores">ds:fast</datastore>');
+  });
+
+  it("use get on a device that refuses the get-data that it announced", async () => {
+    const { session, operation } = await scripted([refused("operation-not-supported"), data("<text>a</text>")], NMDA);
+    expect(await session.read(model, "operational", [at()])).toEqual({ [SHAPES]: { text: "a" } });
+    expect(operation(1)).toMatch(/^<get>/);
   });
 
   it("refuse a datastore or a filter that the device lacks", async () => {
     const { session, requests } = await scripted([]);
     await expect(session.read(model, "startup", [at()])).rejects.toMatchObject({ kind: "unsupported" });
+    await expect(session.edit(model, "running", [{ operation: "remove", path: at() }])).rejects.toMatchObject({
+      kind: "unsupported",
+    });
     await expect(session.readXPath(model, "running", "/shapes:shapes")).rejects.toMatchObject({ kind: "unsupported" });
     expect(requests).toEqual([]);
   });
@@ -154,6 +181,12 @@ it("sends an action within its ancestors", async () => {
   );
 });
 
+it("takes any reply to a probe as a sign of life", async () => {
+  const { session } = await scripted([refused("unknown-element"), (_, wire) => wire.hangUp()]);
+  await session.probe();
+  await expect(session.probe()).rejects.toMatchObject({ kind: "lost" });
+});
+
 describe("locks", () => {
   it.each(["lock-denied", "in-use", "resource-denied", "operation-failed"])(
     "are busy on %s, and nothing else is sent",
@@ -171,7 +204,7 @@ describe("locks", () => {
 
   it("make an edit busy too, but a denied lock is a refusal", async () => {
     const { session } = await scripted([refused("lock-denied"), refused("access-denied")]);
-    await expect(session.edit(model, "running", [{ operation: "remove", path: at() }])).rejects.toMatchObject({
+    await expect(session.edit(model, "candidate", [{ operation: "remove", path: at() }])).rejects.toMatchObject({
       kind: "busy",
     });
     await expect(session.lock("running")).rejects.toMatchObject({ kind: "refused" });

@@ -2,40 +2,38 @@
 import { createHash } from "node:crypto";
 import type { Device } from "../../config/device-settings.js";
 import type { Traits } from "../session.js";
-import { parameter, splitQuery, type Hello } from "./hello.js";
-import { NMDA } from "./names.js";
-import { chooseProfile, type Profile } from "./profiles.js";
+import { announces, parameter, type Hello } from "./hello.js";
+import type { Identity } from "./operations.js";
+import type { ChosenProfile, Profile } from "./profiles.js";
 
 export interface Dialect {
   readonly hello: Hello;
-  readonly profile: Profile & { readonly name: string };
+  readonly profile: ChosenProfile;
   readonly traits: Traits;
   readonly moduleSetId: string;
   /** The mode that leaves defaults out (RFC 6243), if the device has one. */
   readonly withDefaults: "explicit" | "trim" | undefined;
-  readonly getData: boolean;
+  /** The datastores that get-data can read. */
+  readonly nmda: ReadonlyMap<string, Identity>;
   readonly cancelCommit: boolean;
   readonly saveRpc: Profile["save_rpc"];
 }
 
-export function dialectOf(device: Device, hello: Hello): Dialect {
-  const profile = chooseProfile(device, hello.capabilities);
+export function dialectOf(device: Device, hello: Hello, profile: ChosenProfile, nmda: Dialect["nmda"]): Dialect {
   const has = (capability: string): boolean => hello.standard.has(capability);
-  const hasModule = (namespace?: string): boolean => hello.capabilities.some((uri) => splitQuery(uri)[0] === namespace);
-
   const candidate = profile.candidate ?? has("candidate:1.0");
-  // RFC 8526 section 2: a server with get-data announces yang-library 1.1.
-  const getData = profile.get_data ?? (has("yang-library:1.1") || hasModule(NMDA));
-  const saveRpc = !has("startup:1.0") && hasModule(profile.save_rpc?.namespace) ? profile.save_rpc : undefined;
-  const optional = { candidate, startup: has("startup:1.0"), intended: getData };
+  const writableRunning = profile.writable_running ?? has("writable-running:1.0");
+  const saveRpc =
+    !has("startup:1.0") && announces(hello, profile.save_rpc?.namespace ?? "") ? profile.save_rpc : undefined;
+  const conventional = { running: true, candidate, startup: has("startup:1.0"), operational: true };
   const traits: Traits = {
     readable: [
-      "running",
-      ...Object.entries(optional).flatMap(([name, offered]) => (offered ? [name] : [])),
-      "operational",
+      ...offered(conventional),
+      ...[...nmda.keys()].filter((name) => !Object.hasOwn(conventional, name)).sort(),
     ],
+    writable: offered({ candidate, running: writableRunning }),
     candidate,
-    writableRunning: profile.writable_running ?? has("writable-running:1.0"),
+    writableRunning,
     confirmedCommit: candidate ? (profile.confirmed_commit ?? confirmedCommitOf(hello)) : "none",
     startup: profile.startup ?? (has("startup:1.0") || saveRpc !== undefined),
     rollbackOnError: profile.rollback_on_error ?? has("rollback-on-error:1.0"),
@@ -48,10 +46,14 @@ export function dialectOf(device: Device, hello: Hello): Dialect {
     traits,
     moduleSetId: moduleSetIdOf(device, hello, profile),
     withDefaults: profile.with_defaults === false ? undefined : withDefaultsOf(hello),
-    getData,
+    nmda,
     cancelCommit: traits.confirmedCommit === "persist" || (has("confirmed-commit:1.1") && hello.base === "1.1"),
     saveRpc,
   };
+}
+
+function offered(datastores: Record<string, boolean>): string[] {
+  return Object.keys(datastores).filter((name) => datastores[name]);
 }
 
 /** `persist` came with NETCONF 1.1. netconfd announces it to a 1.0 session too, and then refuses it. */

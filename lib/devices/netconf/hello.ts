@@ -64,3 +64,7 @@ export function splitQuery(uri: string): [string, string] {
 export function parameter(query: string | undefined, name: string): string[] {
   return new URLSearchParams(query).get(name)?.split(",").filter(Boolean) ?? [];
 }
+
+export function announces({ capabilities }: Hello, namespace: string): boolean {
+  return capabilities.some((uri) => splitQuery(uri)[0] === namespace);
+}

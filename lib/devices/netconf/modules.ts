@@ -7,7 +7,7 @@ import type { Dialect } from "./dialect.js";
 import { parameter, splitQuery } from "./hello.js";
 import { netconfState } from "./monitoring.js";
 import { MONITORING, YANG_LIBRARY } from "./names.js";
-import { get, getData } from "./operations.js";
+import { get, getData, type Identity } from "./operations.js";
 import { unlessRefused } from "./rpc-error.js";
 import type { RpcClient } from "./rpc.js";
 
@@ -55,21 +55,17 @@ function oneRevisionEach(modules: readonly Listed[]): [string, Listed][] {
 }
 
 async function fromLibrary(rpc: RpcClient, dialect: Dialect): Promise<Listed[]> {
-  const read = async (name: string, nmda: boolean): Promise<XmlElement | undefined> => {
+  const read = async (name: string, datastore?: Identity): Promise<XmlElement | undefined> => {
     const filter = { subtree: [element(YANG_LIBRARY, name)] };
-    return childNamed(
-      await unlessRefused(rpc.read(nmda ? getData("operational", filter, undefined) : get(filter))),
-      name,
-    );
+    return childNamed(await unlessRefused(rpc.read(datastore ? getData(datastore, filter) : get(filter))), name);
   };
-  const library =
-    (await read("yang-library", false)) ?? (dialect.getData ? await read("yang-library", true) : undefined);
+  const library = await read("yang-library", dialect.nmda.get("operational"));
   const current = childrenNamed(library, "module-set").flatMap((set) => [
     ...childrenNamed(set, "module").map((module) => libraryEntry(module, true)),
     ...childrenNamed(set, "import-only-module").map((module) => libraryEntry(module, false)),
   ]);
   if (current.length > 0) return current;
-  const legacy = childrenNamed(await read("modules-state", false), "module");
+  const legacy = childrenNamed(await read("modules-state"), "module");
   return legacy.map((module) => libraryEntry(module, childText(module, "conformance-type") !== "import"));
 }
 

@@ -21,7 +21,7 @@ export async function netconfState(rpc: RpcClient, container: string, list: stri
   return childrenNamed(childNamed(childNamed(data, "netconf-state"), container), list);
 }
 
-async function listSessions(rpc: RpcClient): Promise<ListedSession[]> {
+export async function listSessions(rpc: RpcClient): Promise<ListedSession[]> {
   return (await netconfState(rpc, "sessions", "session")).map((session) => ({
     id: childText(session, "session-id") ?? "",
     username: childText(session, "username") ?? "",

@@ -13,21 +13,20 @@ import type { Channel } from "./channel.js";
 import type { Dialect } from "./dialect.js";
 import { configOf, invocationOf } from "./edit-config.js";
 import { getSchema, readCatalog, type Catalog } from "./modules.js";
-import { describeSession, evict, identify } from "./monitoring.js";
+import { describeSession, evict, identify, listSessions } from "./monitoring.js";
 import * as operations from "./operations.js";
 import { Reader } from "./read.js";
 import { encodable } from "./rpc-text.js";
-import { RpcClient } from "./rpc.js";
+import type { RpcClient } from "./rpc.js";
 import { childOf } from "./subtree-filter.js";
 
-const RPC_TIMEOUT_SECONDS = 120;
 const CLOSE_TIMEOUT_MS = 2000;
 
 export class NetconfSession implements Session {
   readonly traits: Traits;
   readonly profile: string;
   readonly moduleSetId: string;
-  readonly #rpc: RpcClient;
+  readonly replyTimeoutMs: number;
   readonly #reader: Reader;
   readonly #locks = new Set<WritableDatastore>();
   #identity: SessionIdentity | undefined;
@@ -37,13 +36,14 @@ export class NetconfSession implements Session {
     private readonly device: Device,
     private readonly username: string,
     private readonly channel: Channel,
+    private readonly rpc: RpcClient,
     private readonly dialect: Dialect,
   ) {
     this.traits = dialect.traits;
     this.profile = dialect.profile.name;
     this.moduleSetId = dialect.moduleSetId;
-    this.#rpc = new RpcClient(channel, dialect.profile, (device.rpc_timeout ?? RPC_TIMEOUT_SECONDS) * 1000);
-    this.#reader = new Reader(this.#rpc, dialect);
+    this.replyTimeoutMs = rpc.timeoutMs;
+    this.#reader = new Reader(this.rpc, dialect);
   }
 
   get open(): boolean {
@@ -55,26 +55,30 @@ export class NetconfSession implements Session {
   }
 
   takeWarnings(): string[] {
-    return this.#rpc.takeWarnings();
+    return this.rpc.takeWarnings();
+  }
+
+  async probe(): Promise<void> {
+    await listSessions(this.rpc);
   }
 
   async identity(): Promise<SessionIdentity> {
-    return (this.#identity ??= await identify(this.#rpc, this.dialect.hello.sessionId, this.username));
+    return (this.#identity ??= await identify(this.rpc, this.dialect.hello.sessionId, this.username));
   }
 
   evict(earlier: SessionIdentity): Promise<boolean> {
-    return evict(this.#rpc, this.dialect.hello.sessionId, earlier);
+    return evict(this.rpc, this.dialect.hello.sessionId, earlier);
   }
 
   async listModules(): Promise<ModuleEntry[]> {
-    this.#catalog = await readCatalog(this.#rpc, this.dialect);
+    this.#catalog = await readCatalog(this.rpc, this.dialect);
     return this.#catalog.modules;
   }
 
   async fetchYang(modules: readonly ModuleEntry[]): ReturnType<Session["fetchYang"]> {
-    const { revisions } = (this.#catalog ??= await readCatalog(this.#rpc, this.dialect));
+    const { revisions } = (this.#catalog ??= await readCatalog(this.rpc, this.dialect));
     return fetchYang(modules, {
-      download: (wanted) => getSchema(this.#rpc, this.dialect, wanted),
+      download: (wanted) => getSchema(this.rpc, this.dialect, wanted),
       revisions,
       folder: this.device.yang_dir,
     });
@@ -90,7 +94,7 @@ export class NetconfSession implements Session {
 
   async lock(datastore: WritableDatastore): Promise<void> {
     if (!this.traits.lock) return;
-    await this.#rpc.write(operations.lock(datastore)).catch(async (error: DeviceError) => {
+    await this.rpc.write(operations.lock(datastore)).catch(async (error: DeviceError) => {
       throw await this.#explainLock(datastore, error);
     });
     this.#locks.add(datastore);
@@ -99,29 +103,29 @@ export class NetconfSession implements Session {
   async unlock(datastore: WritableDatastore): Promise<void> {
     if (!this.traits.lock) return;
     try {
-      await this.#rpc.write(operations.unlock(datastore));
+      await this.rpc.write(operations.unlock(datastore));
       this.#locks.delete(datastore);
     } catch (error) {
       if (!this.open) throw error;
-      this.#rpc.warn((error as Error).message);
+      this.rpc.warn((error as Error).message);
     }
   }
 
   async edit(model: Model, datastore: WritableDatastore, edits: readonly Edit[]): Promise<void> {
     const needed = await fitToData(model, this.dialect, edits, (paths) => this.read(model, datastore, paths));
-    if (needed.length > 0) await this.#rpc.write(this.#editConfig(model, datastore, needed));
+    if (needed.length > 0) await this.rpc.write(this.#editConfig(model, datastore, needed));
   }
 
   showEdit(model: Model, datastore: WritableDatastore, edits: readonly Edit[]): string {
-    return this.#rpc.show(this.#editConfig(model, datastore, edits));
+    return this.rpc.show(this.#editConfig(model, datastore, edits));
   }
 
   async commit(confirmed?: { timeout: number; persistId: string }): Promise<void> {
-    if (!confirmed) return this.#rpc.write(operations.commit());
+    if (!confirmed) return this.rpc.write(operations.commit());
     if (this.traits.confirmedCommit === "none")
       throw new DeviceError("unsupported", "The device has no confirmed commit.");
     const timeout = this.confirmTimeout(confirmed.timeout);
-    return this.#rpc.write(operations.confirmedCommit(timeout, this.#persist(confirmed.persistId)));
+    return this.rpc.write(operations.confirmedCommit(timeout, this.#persist(confirmed.persistId)));
   }
 
   confirmTimeout(seconds: number): number {
@@ -129,23 +133,21 @@ export class NetconfSession implements Session {
   }
 
   confirm(persistId: string): Promise<void> {
-    return this.#rpc.write(operations.commit(this.#persist(persistId)));
+    return this.rpc.write(operations.commit(this.#persist(persistId)));
   }
 
   cancelCommit(persistId: string): Promise<void> {
-    return this.dialect.cancelCommit
-      ? this.#rpc.write(operations.cancelCommit(this.#persist(persistId)))
-      : this.close();
+    return this.dialect.cancelCommit ? this.rpc.write(operations.cancelCommit(this.#persist(persistId))) : this.close();
   }
 
   discardChanges(): Promise<void> {
-    return this.#rpc.write(operations.discardChanges);
+    return this.rpc.write(operations.discardChanges);
   }
 
   async saveStartup(): Promise<void> {
     const { saveRpc } = this.dialect;
-    if (saveRpc) await this.#rpc.invoke(element(saveRpc.namespace, saveRpc.name));
-    else await this.#rpc.write(operations.copyRunningToStartup);
+    if (saveRpc) await this.rpc.invoke(element(saveRpc.namespace, saveRpc.name));
+    else await this.rpc.write(operations.copyRunningToStartup);
   }
 
   async invoke(model: Model, path: InstancePath, input: Tree): Promise<Tree> {
@@ -154,7 +156,7 @@ export class NetconfSession implements Session {
         "unsupported",
         "Actions do not work on this kind of device. If they do, set overrides.actions.",
       );
-    const reply = await this.#rpc.invoke(encodable(() => invocationOf(model.root, path, input)));
+    const reply = await this.rpc.invoke(encodable(() => invocationOf(model.root, path, input)));
     const output = childOf(nodeAt(model, path), "output");
     const isOutput = (each: XmlElement): boolean =>
       !["ok", "rpc-error"].includes(each.name) || Boolean(schemaChild(output, each));
@@ -164,7 +166,7 @@ export class NetconfSession implements Session {
   async close(): Promise<void> {
     // Waiting for the reply means that the locks are free on return.
     if (this.open && !this.channel.busy)
-      await this.#rpc.call(operations.closeSession, false, CLOSE_TIMEOUT_MS).catch(() => {});
+      await this.rpc.call(operations.closeSession, false, CLOSE_TIMEOUT_MS).catch(() => {});
     this.channel.close();
   }
 
@@ -173,6 +175,8 @@ export class NetconfSession implements Session {
   }
 
   #editConfig(model: Model, datastore: WritableDatastore, edits: readonly Edit[]): XmlElement {
+    if (!this.traits.writable.includes(datastore))
+      throw new DeviceError("unsupported", `The device's ${datastore} datastore cannot be edited.`);
     const respelled = edits.map((edit) => respell(model, this.dialect, edit));
     const config = encodable(() => configOf(model, respelled));
     return operations.editConfig(datastore, config, this.traits.rollbackOnError);
@@ -189,7 +193,7 @@ export class NetconfSession implements Session {
     if (kind !== "busy") return error;
     // Session id 0 stands for a holder that is not a NETCONF session (RFC 6241 section 7.5).
     const id = rpcErrors.map(({ info }) => info?.["session-id"]).find((each) => Number(each) > 0);
-    const holder = id && (await describeSession(this.#rpc, id).catch(() => `session ${Number(id)}`));
+    const holder = id && (await describeSession(this.rpc, id).catch(() => `session ${Number(id)}`));
     const cause = holder ? `is locked by ${holder}` : "is locked, or has someone's uncommitted edits";
     return new DeviceError(
       "busy",

@@ -1,9 +1,14 @@
 // The protocol's operations as elements (RFC 6241 sections 7 and 8, RFC 8526), with parameters in schema order.
 import { attribute, declare, element, type Prefixes, type XmlElement } from "../../model/xml/element.js";
-import { BASE, DATASTORES, NMDA, WITH_DEFAULTS } from "./names.js";
+import { BASE, NMDA, WITH_DEFAULTS } from "./names.js";
 
 export type Filter =
   { readonly subtree: readonly XmlElement[] } | { readonly xpath: string; readonly prefixes: Prefixes | undefined };
+
+export interface Identity {
+  readonly namespace: string;
+  readonly name: string;
+}
 
 type Part = XmlElement | false | undefined;
 
@@ -38,9 +43,9 @@ export function getConfig(source: string, filter: Filter, withDefaults: string |
   ]);
 }
 
-export function getData(datastore: string, filter: Filter, withDefaults: string | undefined): XmlElement {
+export function getData(datastore: Identity, filter: Filter, withDefaults?: string): XmlElement {
   const parts = [
-    element(NMDA, "datastore", `ds:${datastore}`, { prefixes: declare([["ds", DATASTORES]]) }),
+    element(NMDA, "datastore", `ds:${datastore.name}`, { prefixes: declare([["ds", datastore.namespace]]) }),
     "subtree" in filter
       ? element(NMDA, "subtree-filter", filter.subtree)
       : element(NMDA, "xpath-filter", filter.xpath, { prefixes: filter.prefixes }),

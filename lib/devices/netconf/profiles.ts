@@ -18,6 +18,8 @@ export type Profile = NonNullable<Device["overrides"]> & {
   readonly schema_aliases?: ReadonlyMap<string, string>;
 };
 
+export type ChosenProfile = Profile & { readonly name: string };
+
 const PROFILES: Record<NonNullable<Device["profile"]>, Profile> = {
   standard: {},
   netconfd: {
@@ -50,7 +52,7 @@ const PROFILES: Record<NonNullable<Device["profile"]>, Profile> = {
   h3c: { sign: "h3c.com/netconf/", hello_pause: 0.2 },
 };
 
-export function chooseProfile(device: Device, capabilities: readonly string[]): Profile & { readonly name: string } {
+export function chooseProfile(device: Device, capabilities: readonly string[]): ChosenProfile {
   const names = Object.keys(PROFILES) as (keyof typeof PROFILES)[];
   const isAnnounced = ({ sign }: Profile): boolean =>
     sign !== undefined && capabilities.some((uri) => uri.includes(sign));

@@ -47,20 +47,16 @@ export class Reader {
   }
 
   async #data(datastore: string, filter: Filter): Promise<XmlElement> {
-    const { traits, withDefaults } = this.dialect;
+    const { traits, nmda, withDefaults } = this.dialect;
     if (!traits.readable.includes(datastore))
       throw new DeviceError(
         "unsupported",
         `The device has no ${datastore} datastore. It has: ${traits.readable.join(", ")}.`,
       );
-    if (datastore === "intended") return this.rpc.read(getData(datastore, filter, withDefaults));
-    if (datastore !== "operational") return this.rpc.read(getConfig(datastore, filter, withDefaults));
-    if (!this.dialect.getData) return this.rpc.read(get(filter));
-    return this.rpc.read(getData(datastore, filter, undefined)).catch((error: DeviceError) => {
-      // A device may have the newer yang-library without get-data.
-      const unknown = ["operation-not-supported", "unknown-element", "unknown-namespace"];
-      if (!error.rpcErrors.some(({ tag }) => unknown.includes(tag ?? ""))) throw error;
-      return this.rpc.read(get(filter));
-    });
+    if (["running", "candidate", "startup"].includes(datastore))
+      return this.rpc.read(getConfig(datastore, filter, withDefaults));
+    const identity = nmda.get(datastore);
+    if (!identity) return this.rpc.read(get(filter));
+    return this.rpc.read(getData(identity, filter, datastore === "operational" ? undefined : withDefaults));
   }
 }

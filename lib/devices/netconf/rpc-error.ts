@@ -68,12 +68,12 @@ function kindOf(operation: string, errors: readonly RpcError[]): DeviceErrorKind
   return errors.every(({ tag }) => ["lock-denied", "in-use", ...dirty].includes(tag)) ? "busy" : "refused";
 }
 
-/** For a request that a device need not support. A lost session is still an error. */
+/** For a request that a device need not support. A passing fault is still an error, to be tried again. */
 export async function unlessRefused<Result>(request: Promise<Result>): Promise<Result | undefined> {
   try {
     return await request;
   } catch (error) {
-    if (error instanceof DeviceError && error.rpcErrors.length > 0) return undefined;
+    if (error instanceof DeviceError && error.kind === "refused") return undefined;
     throw error;
   }
 }

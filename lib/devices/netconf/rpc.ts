@@ -20,7 +20,7 @@ export class RpcClient {
   constructor(
     private readonly channel: Channel,
     private readonly profile: Profile,
-    private readonly timeoutMs: number,
+    readonly timeoutMs: number,
   ) {}
 
   /** The reply's data element. */
