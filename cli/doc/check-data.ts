@@ -1,9 +1,9 @@
 // `naim doc check-data`: judges a whole configuration in the JSON of RFC 7951.
-import { readDataFile } from "../../lib/config/read-file.js";
 import { formatPath } from "../../lib/model/data/path.js";
 import { openModel } from "../../lib/model/open-model.js";
 import { validateConfig } from "../../lib/model/validate/whole.js";
 import { markFailed, print } from "../output.js";
+import { readJson } from "./read-json.js";
 
 const MOST_LINES = 100;
 
@@ -14,7 +14,7 @@ interface Outcome {
 }
 
 export function checkData(docDir: string, file: string, json: boolean): void {
-  const { problems, violations, unchecked } = validateConfig(openModel(docDir), readDataFile(file));
+  const { problems, violations, unchecked } = validateConfig(openModel(docDir), readJson(file));
   const errors = [
     ...problems.map(({ pointer, ...problem }) => ({ ...problem, path: `/${pointer.join("/")}` })),
     ...violations.map((violation) => ({ ...violation, path: formatPath(violation.path) })),

@@ -166,10 +166,17 @@ class Decoder {
   /** What must differ between entries; undefined if a key is lacking. Only configured leaf-lists are sets. */
   private identify(node: SchemaNode, entry: Tree | Value, raw: unknown): unknown {
     if (node.kind === "leaf-list") return node.config && !isTree(entry) ? lexical(entry) : {};
-    const keys = node.keys.map((key) => memberOf(entry as Tree, key) ?? this.missingKey(node, key, raw as Tree));
-    if (keys.includes(undefined)) return undefined;
-    if (!keys.length || keys.some(isTree)) return {};
-    return keys.length === 1 ? lexical(keys[0] as Value) : JSON.stringify(keys.map(String));
+    const { keys } = node;
+    let id: string | object | undefined = keys.length > 0 ? "" : {};
+    for (const key of keys) {
+      const value = memberOf(entry as Tree, key);
+      if (value === undefined) id = this.missingKey(node, key, raw as Tree);
+      else if (typeof id !== "string") continue;
+      // An object is an expression that has yet to be evaluated, and no value holds a NUL.
+      else if (isTree(value)) id = {};
+      else id += keys.length > 1 ? `${lexical(value as Value)}\0` : lexical(value as Value);
+    }
+    return id;
   }
 
   private missingKey(list: SchemaNode, key: string, raw: Tree): undefined {

@@ -113,7 +113,11 @@ function reference(node: SchemaNode): Constraint {
     context: node,
     statement: paths.length ? `the reference to ${paths.map(oneLine).join(" or ")}` : "the reference",
     reaches: () => (reaches ??= paths.flatMap((path) => reachesOf(node, path, node))),
-    check: (instance) => (types.some((type) => accepts(type, instance)) ? SATISFIED : [dangling(instance, paths)]),
+    check(instance) {
+      // A default that refers to nothing is no error to libyang, and real models count on that.
+      if (!instance.parent?.holds(node) || types.some((type) => accepts(type, instance))) return SATISFIED;
+      return [dangling(instance, paths)];
+    },
     isTouched: (before, after) => before.text !== after.text,
   };
 }

@@ -124,8 +124,7 @@ class Planner {
     const exists = mayBeImplied(node) || isKey(node);
     for (const constraint of constraintsOf(node)) {
       const { kind } = constraint;
-      if (kind === "mandatory" || (exists && (kind === "must" || kind === "reference")))
-        this.schedule(constraint, shared);
+      if (kind === "mandatory" || isKey(node) || (exists && kind === "must")) this.schedule(constraint, shared);
     }
     if (exists) this.notify(node, shared, breaksByCreation);
     if (exists || isChoiceOrCase(node)) for (const child of writableChildren(node)) this.arrive(child, shared);

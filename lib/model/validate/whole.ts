@@ -1,12 +1,16 @@
 // Judges a whole configuration, or a whole subtree.
-import type { Tree } from "../data/tree.js";
+import { entriesOf } from "../data/select.js";
+import { memberOf, type Tree } from "../data/tree.js";
 import { memo } from "../memo.js";
 import type { Model, SchemaNode } from "../schema.js";
 import type { DataNode } from "../xpath/data-node.js";
-import { accessibleTree, mayBeImplied } from "./accessible-tree.js";
+import { accessibleTree, conditionsOf, mayBeImplied } from "./accessible-tree.js";
 import { Checker, type Constraint, type Violation } from "./constraint.js";
 import { constraintsOf, isChoiceOrCase, writableChildren } from "./constraints-of.js";
 import { decodeJson, type Problem } from "./decode.js";
+
+// XPath tells nodes apart by identity, so they are kept. In a list this long it pays to find out if any is evaluated.
+const MANY_ENTRIES = 100;
 
 export interface Verdict {
   /** Faults in names and values. While there are any, constraints are not judged. */
@@ -29,43 +33,59 @@ export function checkSubtree(
   applies?: (constraint: Constraint) => boolean,
 ): Violation[] {
   const violations: Violation[] = [];
-  function visit(instance: DataNode): void {
-    const { constraints, children } = agendaOf(instance.schema);
-    for (const constraint of constraints) {
+  function visit(instance: DataNode, agenda: Agenda, keepsNodes: boolean): void {
+    for (const constraint of agenda.constraints) {
       if (applies?.(constraint) === false) continue;
       for (const violation of checker.check(constraint, instance)) violations.push(violation);
     }
-    for (const child of children) {
-      if (instance.holds(child) || mattersIfAbsent(child)) instance.children(child).forEach(visit);
+    for (const child of agenda.children) {
+      const data = memberOf(instance.data as Tree, child.node.member);
+      if (data === undefined && !child.mattersIfAbsent) continue;
+      const keeps = keepsNodes && !(entriesOf(data).length > MANY_ENTRIES && !child.hasXPath);
+      for (const each of keeps ? instance.children(child.node) : instance.instances(child.node))
+        visit(each, child, keeps);
     }
   }
-  visit(top);
+  visit(top, agendaOf(top.schema), true);
   return violations;
 }
 
-interface Agenda {
-  /** What is checked on each instance of the node. */
+const agendaOf = memo((node: SchemaNode) => new Agenda(node));
+
+/** What a walk does at each instance of a node. The schema below is opened only as far as the data leads. */
+class Agenda {
   readonly constraints: readonly Constraint[];
+  private below: readonly Agenda[] | undefined;
+  private matters: boolean | undefined;
+  private usesXPath: boolean | undefined;
+
+  constructor(readonly node: SchemaNode) {
+    this.constraints = [node, ...within(node)].flatMap(constraintsOf).filter(({ context }) => context === node);
+  }
+
   /** Those that can have something to check. */
-  readonly children: readonly SchemaNode[];
+  get children(): readonly Agenda[] {
+    return (this.below ??= within(this.node)
+      .filter((child) => !isChoiceOrCase(child))
+      .map(agendaOf)
+      .filter(({ node, constraints }) => constraints.length > 0 || node.kind === "container" || node.kind === "list"));
+  }
+
+  get mattersIfAbsent(): boolean {
+    return (this.matters ??=
+      mayBeImplied(this.node) &&
+      (this.constraints.some(({ kind }) => kind === "must" || kind === "mandatory") ||
+        this.children.some((child) => child.mattersIfAbsent)));
+  }
+
+  get hasXPath(): boolean {
+    return (this.usesXPath ??=
+      this.constraints.some(({ node, context }) => node === context || conditionsOf(node).length > 0) ||
+      this.children.some((child) => child.hasXPath));
+  }
 }
 
-const agendaOf = memo((node: SchemaNode): Agenda => {
-  const within = (parent: SchemaNode): SchemaNode[] =>
-    writableChildren(parent).flatMap((child) => (isChoiceOrCase(child) ? [child, ...within(child)] : [child]));
-  const children = within(node);
-  return {
-    constraints: [node, ...children].flatMap(constraintsOf).filter(({ context }) => context === node),
-    children: children.filter((child) =>
-      child.type ? constraintsOf(child).some(({ context }) => context === child) : !isChoiceOrCase(child),
-    ),
-  };
-});
-
-const mattersIfAbsent: (node: SchemaNode) => boolean = memo((node) => {
-  if (!mayBeImplied(node)) return false;
-  const { constraints, children } = agendaOf(node);
-  return (
-    constraints.some(({ kind }) => ["must", "reference", "mandatory"].includes(kind)) || children.some(mattersIfAbsent)
-  );
-});
+/** The children, with choices and cases and what is in them. */
+function within(parent: SchemaNode): SchemaNode[] {
+  return writableChildren(parent).flatMap((child) => (isChoiceOrCase(child) ? [child, ...within(child)] : [child]));
+}

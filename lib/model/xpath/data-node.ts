@@ -50,9 +50,14 @@ export class DataNode {
       .join("");
   }
 
-  /** Whether the data holds `child`. A container without presence counts only through its content. */
+  /** Whether the data itself holds `child`. */
   holds(child: SchemaNode): boolean {
-    return hasContent(child, isTree(this.data) ? memberOf(this.data, child.member) : undefined);
+    return this.dataOf(child) !== undefined;
+  }
+
+  private dataOf(child: SchemaNode): Data | undefined {
+    const data = isTree(this.data) ? memberOf(this.data, child.member) : undefined;
+    return data === undefined || (isSequence(child) && entriesOf(data).length === 0) ? undefined : data;
   }
 
   children(child: SchemaNode): readonly DataNode[] {
@@ -87,8 +92,8 @@ export class DataNode {
 
   /** As `children`, but with new nodes that are not kept, for a walk that evaluates no XPath. */
   instances(child: SchemaNode): readonly DataNode[] {
-    if (!this.holds(child)) return this.implied?.(this, child) ?? NONE;
-    const data = (this.data as Record<string, Data>)[child.member] as Data;
+    const data = this.dataOf(child);
+    if (data === undefined) return this.implied?.(this, child) ?? NONE;
     if (!isSequence(child)) return [new DataNode(child, data, this)];
     return entriesOf(data).map((entry, index) => new DataNode(child, entry, this, index));
   }
@@ -114,18 +119,6 @@ const byKeys = memo(
   (entries: readonly DataNode[]) =>
     new Map(entries.map((entry) => [entryId(keysOf(entry.data as Entry, entry.schema.keys)), entry])),
 );
-
-function hasContent(node: SchemaNode, data: Data | undefined): boolean {
-  if (data === undefined) return false;
-  if (isSequence(node)) return entriesOf(data).length > 0;
-  if (node.kind !== "container" || node.presence) return true;
-  if (!isTree(data)) return false;
-  for (const member in data) {
-    const child = node.child(member);
-    if (child && hasContent(child, data[member])) return true;
-  }
-  return false;
-}
 
 /** Each node once, in document order: by the schema's order, then by place in the list. */
 export function inDocumentOrder(nodes: readonly DataNode[]): readonly DataNode[] {
