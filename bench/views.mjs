@@ -65,10 +65,15 @@ function yangLines(node) {
   ]);
 }
 
+/** The best of three runs after a first one, which fills the caches. */
 function timed(action) {
-  action();
-  const start = performance.now();
-  return { result: action(), ms: performance.now() - start };
+  const result = action();
+  const times = [1, 2, 3].map(() => {
+    const start = performance.now();
+    action();
+    return performance.now() - start;
+  });
+  return { result, ms: Math.min(...times) };
 }
 
 /** Every view that an agent reads to see all of these nodes' fields: theirs, and each link and page from there. */

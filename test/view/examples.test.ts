@@ -33,6 +33,8 @@ describe("examples", () => {
         leaf-list tag { type string; min-elements 1; }
       }
       list user { key name; leaf name { type string; } leaf password { type string; mandatory true; } }
+      list protocol { key kind; leaf kind { type enumeration { enum rip; enum bgp; } }
+        container bgp { when "../kind = 'bgp'"; leaf as { type uint32; } } }
       rpc ping { input { leaf count { type uint8 { range 3..9; } mandatory true; } } }`),
   );
 
@@ -42,6 +44,7 @@ describe("examples", () => {
       { operation: "create", target: "/m:peer[id='100']", values: { config: { id: 100 }, port: 1, tag: ["example"] } },
     ],
     ["peer/config", { operation: "update", target: "/m:peer[id='100']/config", values: { note: "example" } }],
+    ["protocol/bgp/as", { operation: "update", target: "/m:protocol[kind='bgp']/bgp/as", values: 1 }],
     ["user", { operation: "get-config", target: "/m:user" }],
     ["ping", { operation: "rpc", target: "/m:ping", values: { count: 3 } }],
   ])("give %s what it needs", (path, wanted) => {

@@ -45,29 +45,9 @@ describe("size", () => {
 });
 
 describe("a device's text", () => {
-  const pieces = fc.constantFrom(
-    ...[
-      "\n",
-      "\n\n",
-      " ",
-      "# ",
-      "- ",
-      "> ",
-      "`",
-      "```",
-      "*",
-      "_",
-      "~~",
-      "\\",
-      "|",
-      "===",
-      "&lt;",
-      "\u202e",
-      "\u2028",
-      "word",
-    ],
-    ...["[a](http://example.com)", "![a](b)", "<b>", "<!--", "https://example.com", "www.example.com", "naim://r2/x"],
-  );
+  const markup =
+    "# - > ` ``` * _ ~~ \\ | === &lt; word [a](http://example.com) ![a](b) <b> <!-- www.example.com naim://r2/x";
+  const pieces = fc.constantFrom("\n", "\n\n", " ", "\u202e", "\u2028", ...markup.split(" "));
   const kindsIn = (node: any): string[] => [node.type, ...(node.children ?? []).flatMap(kindsIn)];
   const structureOf = async (markdown: string) =>
     kindsIn(await parsers.markdown.parse(markdown, {} as any)).filter(

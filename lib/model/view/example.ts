@@ -6,7 +6,7 @@ import type { SchemaNode } from "../schema.js";
 import { lineageOf } from "../xpath/schema-tree.js";
 import { choicesAround, holdsFields, isKey } from "./field.js";
 import { isTarget, messageOf } from "./operations.js";
-import { sampleValue } from "./sample.js";
+import { sampleKey, sampleValue } from "./sample.js";
 import { shortXPath } from "./text.js";
 import { shortName } from "./uri.js";
 
@@ -37,21 +37,21 @@ export function joinSteps(node: SchemaNode, step: (node: SchemaNode, member: str
     .join("");
 }
 
-function keysOf(list: SchemaNode): Record<string, Value> | undefined {
-  const keys = list.keys.map((name) => [name, sampleValue(list.child(name)!)] as const);
+function keysOf(list: SchemaNode, target = list): Record<string, Value> | undefined {
+  const keys = list.keys.map((name) => [name, sampleKey(list.child(name)!, target)] as const);
   return keys.every(([, value]) => value !== undefined)
     ? (Object.fromEntries(keys) as Record<string, Value>)
     : undefined;
 }
 
 function targetOf(node: SchemaNode): string | undefined {
-  if (!lineageOf(node).every(keysOf)) return undefined;
-  return joinSteps(node, (each, member) => formatStep({ member, keys: keysOf(each)! }));
+  if (!lineageOf(node).every((each) => keysOf(each, node))) return undefined;
+  return joinSteps(node, (each, member) => formatStep({ member, keys: keysOf(each, node)! }));
 }
 
 /** A read may leave out keys, and then gets every entry. */
 function readTarget(node: SchemaNode): string {
-  return joinSteps(node, (each, member) => formatStep({ member, keys: (each !== node && keysOf(each)) || {} }));
+  return joinSteps(node, (each, member) => formatStep({ member, keys: (each !== node && keysOf(each, node)) || {} }));
 }
 
 function callExample(operation: SchemaNode): Example | undefined {

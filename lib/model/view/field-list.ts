@@ -56,7 +56,6 @@ export class FieldList {
   constructor(
     private readonly device: string,
     private readonly isOpen: (node: SchemaNode) => boolean,
-    private readonly costOf: (line: string) => number = tokenCost,
   ) {}
 
   add(nodes: readonly SchemaNode[], indent = ""): this {
@@ -98,6 +97,6 @@ export class FieldList {
 
   private write(lines: string[], line: string): void {
     lines.push(line);
-    this.cost += this.costOf(line) + 1;
+    this.cost += tokenCost(line) + 1;
   }
 }

@@ -1,10 +1,8 @@
 // Chooses how much of a subtree a view shows.
-import { cached } from "../memo.js";
 import type { SchemaNode } from "../schema.js";
 import { FieldList, sizeOf } from "./field-list.js";
 import { holdsFields, listedChildren } from "./field.js";
 import { costOfLines, pagesOfLines } from "./page.js";
-import { tokenCost } from "./text.js";
 
 /** More fields than this never fit, however many of them repeat. */
 const MOST_FIELDS = 1200;
@@ -49,10 +47,8 @@ function pagesOfFields(device: string, nodes: readonly SchemaNode[], budget: num
 /** Lists `nodes`, and as much of what is below them as `budget` allows. */
 export function fitFields(device: string, nodes: readonly SchemaNode[], budget: number): FieldList {
   const { ranks, steps } = openingRanks(nodes);
-  const costs = new Map<string, number>();
-  const costOf = (line: string): number => cached(costs, line, tokenCost);
   const opening = (count: number): FieldList =>
-    new FieldList(device, (node) => (ranks.get(node) ?? Infinity) < count, costOf).add(nodes);
+    new FieldList(device, (node) => (ranks.get(node) ?? Infinity) < count).add(nodes);
 
   let best: FieldList | undefined;
   let [fits, tooMany] = [0, steps + 1];

@@ -4,6 +4,7 @@ import type { SchemaNode } from "../schema.js";
 import { leafrefTarget, memberTypes } from "../types/leafref.js";
 import { parseText } from "../types/value.js";
 import type { YangType } from "../types/yang-type.js";
+import { lineageOf } from "../xpath/schema-tree.js";
 import { namedValues } from "./type-text.js";
 
 const TEXTS = [
@@ -27,6 +28,8 @@ const TEXTS = [
   "/example",
 ];
 const LONGEST = 100;
+/** A node's name and the literal that it is compared with, or said to be derived from. */
+const COMPARISON = /(?<![\w.-])([\w.-]+)\s*[=,]\s*['"]([^'"]*)['"]/g;
 
 export function sampleValue(leaf: SchemaNode): Value | undefined {
   if (!leaf.type) return undefined;
@@ -39,7 +42,24 @@ export function sampleValue(leaf: SchemaNode): Value | undefined {
   const members = memberTypes(leaf);
   // Unions with a free-text member mean the others first: Junos lets a variable stand for any number.
   const typed = members.flatMap((type) => candidates(leaf, type));
-  for (const text of [...examples, ...leaf.defaults, ...typed, ...TEXTS]) {
+  return firstValid(leaf, [...examples, ...leaf.defaults, ...typed, ...TEXTS]);
+}
+
+/** A key's value under which `target` exists, such as BGP for the protocol that holds `bgp`. */
+export function sampleKey(key: SchemaNode, target: SchemaNode): Value | undefined {
+  const below = lineageOf(target).slice(lineageOf(key).length - 1);
+  const conditions = below.flatMap(({ when }) => when).filter(({ xpath }) => !/!=|not\s*\(/.test(xpath));
+  const wanted = conditions.flatMap(({ xpath }) =>
+    [...xpath.matchAll(COMPARISON)].flatMap(([, name, literal = ""]) => {
+      if (name !== key.name) return [];
+      return /derived-from\s*\(/.test(xpath) ? [...key.model.derivedIdentities(literal)] : literal;
+    }),
+  );
+  return firstValid(key, wanted) ?? sampleValue(key);
+}
+
+function firstValid(leaf: SchemaNode, texts: readonly string[]): Value | undefined {
+  for (const text of texts) {
     const parsed = text.length <= LONGEST ? parseText(leaf, text) : undefined;
     if (parsed?.ok) return parsed.value;
   }
@@ -51,8 +71,10 @@ function candidates(leaf: SchemaNode, type: YangType): string[] {
   if (type.base === "empty") return [""];
   if (type.base === "binary") return ["AQID"];
   if (type.base === "string") return type.typedefs?.some((name) => /ip(v4)?-?addr/.test(name)) ? ["192.0.2.1"] : [];
-  if ("range" in type || /^u?int|decimal/.test(type.base))
-    return ["1", ...(("range" in type && type.range?.match(/-?\d+(\.\d+)?/)?.slice(0, 1)) || [])];
+  if (/^u?int|decimal/.test(type.base)) {
+    const lowest = "range" in type ? type.range?.match(/-?\d+(\.\d+)?/)?.[0] : undefined;
+    return ["1", lowest ?? "0"];
+  }
   return namedValues(leaf.model, type)
     .slice(0, 1)
     .map(({ name }) => name);

@@ -1,4 +1,5 @@
 // A model comes from a device, so its text must stay text: it may not add links, HTML or structure to a view.
+import { cached } from "../memo.js";
 
 const UNSEEN = /[\s\p{Cc}\p{Cf}]+/gu;
 const MARKUP = /[\\`*~[<]|&(?=#?\w+;)|(?<![\p{L}\d])_|_(?![\p{L}\d])|:(?=\/\/)|(?<=\bwww)\./gu;
@@ -61,7 +62,12 @@ export function shortXPath(xpath: string): string {
 
 const TOKEN = / ?[a-z]{1,7}| ?[A-Z][a-z]{1,3}|-[a-z]{1,5}| ?[A-Z]{1,2}|\d{1,3}| +(?= )| ?[^]/g;
 
+const MOST_REMEMBERED = 50_000;
+const costs = new Map<string, number>();
+
 /** About how many tokens a language model needs for `text`, erring on the high side. */
 export function tokenCost(text: string): number {
-  return (text.match(TOKEN)?.length ?? 0) + Buffer.byteLength(text) - text.length;
+  // Fitting a view weighs the same lines many times.
+  if (costs.size > MOST_REMEMBERED) costs.clear();
+  return cached(costs, text, () => (text.match(TOKEN)?.length ?? 0) + Buffer.byteLength(text) - text.length);
 }

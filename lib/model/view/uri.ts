@@ -1,5 +1,7 @@
 // The addresses of views: naim://DEVICE/interfaces/interface?page=2
 import { explainMiss, resolveChild } from "../data/resolve.js";
+import { memo } from "../memo.js";
+import { nearest } from "../nearest.js";
 import type { Model, ModuleInfo, SchemaNode } from "../schema.js";
 import { localName } from "../types/named.js";
 import { lineageOf } from "../xpath/schema-tree.js";
@@ -45,9 +47,7 @@ export function shortName(node: SchemaNode): string {
   return bare ? node.name : node.member;
 }
 
-export function viewPath(node: SchemaNode): string {
-  return lineageOf(node).map(shortName).join("/");
-}
+export const viewPath: (node: SchemaNode) => string = memo((node) => lineageOf(node).map(shortName).join("/"));
 
 /** A top-level node with the same name takes the plain address, and the module's then ends in a colon. */
 export function modulePath(model: Model, name: string): string {
@@ -73,7 +73,18 @@ export function findNode(model: Model, path: string): SchemaNode {
       const child = resolveChild(parent, name);
       if (child) return child;
       const { message, expected } = explainMiss(parent, name);
-      throw new ViewError(`${message}. Expected ${expected}. A search finds a node by what it does.`);
+      const modules =
+        parent.kind === "root"
+          ? nearest(
+              name,
+              model.modules.map((module) => module.name),
+            )
+          : [];
+      const advice =
+        modules.length > 0
+          ? `For a module's view, try ${modules.join(" or ")}.`
+          : "A search finds a node by what it does.";
+      throw new ViewError(`${message}. Expected ${expected}. ${advice}`);
     }, model.root);
 }
 
