@@ -34,16 +34,18 @@ export function compareWithYanglint(folder: string, cases: number, seed: number)
   const verdicts = yanglintVerdicts(folder, importsFirst(sources), configs);
 
   const agreed: Record<string, number> = {};
+  let crashes = 0;
   const disagreements: Disagreement[] = [];
   configs.forEach((config, at) => {
     const { problems, violations } = validateConfig(model, config);
     const [error] = [...problems, ...violations];
     const disagreement = { config, naim: error?.message, yanglint: verdicts[at] };
     const tag = error?.tag ?? "valid";
-    if (!error === !verdicts[at] && verdicts[at] !== CRASHED) agreed[tag] = (agreed[tag] ?? 0) + 1;
-    else disagreements.push({ ...disagreement, ruling: rulingOn(model, disagreement) });
+    if (verdicts[at] === CRASHED) crashes++;
+    else if (!error === !verdicts[at]) agreed[tag] = (agreed[tag] ?? 0) + 1;
+    else disagreements.push({ ...disagreement, ruling: rulingOn(disagreement) });
   });
-  return { agreed, disagreements };
+  return { agreed, crashes, disagreements };
 }
 
 /** The modules' files, each after those that it imports: yanglint crashes on some other orders. */

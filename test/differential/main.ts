@@ -12,12 +12,13 @@ if (!folder || !(cases > 0) || !Number.isInteger(seed)) {
   process.exit(2);
 }
 
-const { agreed, disagreements } = compareWithYanglint(folder, cases, seed);
+const { agreed, crashes, disagreements } = compareWithYanglint(folder, cases, seed);
 const open = disagreements.filter(({ ruling }) => !ruling);
 for (const { config, naim = "valid", yanglint = "valid" } of open) {
   console.log(`naim:     ${naim}\nyanglint: ${yanglint}\n${JSON.stringify(config)}\n`);
 }
 console.log(`${cases} cases, seed ${seed}. Agreed:`, agreed);
+if (crashes > 0) console.log(`${crashes} without a verdict, because yanglint crashed on them`);
 for (const ruling of new Set(disagreements.flatMap(({ ruling }) => ruling ?? []))) {
   console.log(`${disagreements.filter((each) => each.ruling === ruling).length} decided for naim: ${ruling}`);
 }

@@ -7,6 +7,7 @@ import { memberTypes } from "./leafref.js";
 import { bitsCodec, booleanCodec, emptyCodec, enumerationCodec, identityrefCodec } from "./named.js";
 import { numberCodec } from "./number.js";
 import { binaryCodec, stringCodec } from "./string.js";
+import { holdsXPath, xpathCodec } from "./xpath-value.js";
 import type { YangType } from "./yang-type.js";
 
 const codecsOf = memo((node: SchemaNode) =>
@@ -29,7 +30,7 @@ export function typeOfValue(node: SchemaNode, value: Value): YangType | undefine
 export function memberCodec(type: YangType, node: SchemaNode): Codec {
   switch (type.base) {
     case "string":
-      return stringCodec(type);
+      return holdsXPath(type) ? xpathCodec(type, node.model, stringCodec(type)) : stringCodec(type);
     case "binary":
       return binaryCodec(type);
     case "boolean":

@@ -10,6 +10,7 @@ import { lexical, type Reading, READINGS, Refusal } from "./codec.js";
 import { describeType } from "./describe.js";
 import { formatInstanceIdentifier, parseInstanceIdentifier } from "./instance-identifier.js";
 import { memberTypes } from "./leafref.js";
+import { holdsXPath, prefixesIn } from "./xpath-value.js";
 import type { YangType } from "./yang-type.js";
 
 export type Parsed = { ok: true; value: Value } | { ok: false; message: string; expected: string };
@@ -54,7 +55,9 @@ export function quote(text: string): string {
 /** The lexical form, with module names as prefixes, and the modules that an XML writer must declare for it. */
 export function formatText(node: SchemaNode, value: Value): { text: string; modules: string[] } {
   const text = lexical(value);
-  const base = text.includes(":") ? typeOfValue(node, value)?.base : undefined;
+  const type = text.includes(":") ? typeOfValue(node, value) : undefined;
+  const base = type?.base;
+  if (holdsXPath(type)) return { text, modules: prefixesIn(text).filter((prefix) => node.model.module(prefix)) };
   if (base === "identityref") return { text, modules: [text.slice(0, text.indexOf(":"))] };
   const steps = base === "instance-identifier" && parseInstanceIdentifier(node.model, text, READINGS.strict);
   if (!Array.isArray(steps)) return { text, modules: [] };

@@ -62,13 +62,18 @@ function isInEffect(parent: DataNode, own: SchemaNode): boolean {
   return isChosen(parent, own) || (choice.defaults.includes(own.name) && !isChosen(parent, choice));
 }
 
-export function accessibleTree(node: SchemaNode, tree: Tree, allows = isAllowedIfKnown): DataNode {
-  return new DataNode(node, tree, undefined, 0, (parent, child) => {
-    if (!mayBeImplied(child) || !casesOf(child).every((own) => isInEffect(parent, own)) || !allows(parent, child))
-      return [];
+export function accessibleTree(
+  node: SchemaNode,
+  tree: Tree,
+  { allows = isAllowedIfKnown, isLoose = false } = {},
+): DataNode {
+  function implied(parent: DataNode, child: SchemaNode): DataNode[] {
+    const exists =
+      mayBeImplied(child) && casesOf(child).every((own) => isInEffect(parent, own)) && allows(parent, child);
     const contents = child.type ? defaultsOf(child) : [{}];
-    return contents.map((data, index) => new DataNode(child, data, parent, index));
-  });
+    return exists ? contents.map((data, index) => new DataNode(child, data, parent, index)) : [];
+  }
+  return new DataNode(node, tree, undefined, 0, { implied, isLoose });
 }
 
 function isAllowedIfKnown(parent: DataNode, node: SchemaNode): boolean {

@@ -1,7 +1,7 @@
 // Judges a write on the configuration that would result, from just the parts that its constraints look at.
 import { diff } from "../data/diff.js";
 import { applyEdits } from "../data/draft.js";
-import { formatPath, type InstancePath, nodeAt, uniquePaths } from "../data/path.js";
+import { formatPath, type InstancePath, uniquePaths } from "../data/path.js";
 import { getAt } from "../data/select.js";
 import type { Tree } from "../data/tree.js";
 import { cached, memo } from "../memo.js";
@@ -11,7 +11,7 @@ import type { DataNode } from "../xpath/data-node.js";
 import { lineageOf } from "../xpath/schema-tree.js";
 import { accessibleTree, conditionsOf } from "./accessible-tree.js";
 import { Checker, type Constraint, type Violation } from "./constraint.js";
-import { type Impact, impactOfWrite, impactOnAncestor, type Job } from "./impact.js";
+import { constraintsToJudge, nodesToRead, type Scoped, stepsTo } from "./scopes.js";
 import { checkSubtree } from "./whole.js";
 
 export type { Violation };
@@ -27,16 +27,12 @@ export interface Judgement {
 /**
  * What must be read to judge writes to `touched`, besides those subtrees and the keys of their ancestors.
  * A list step without keys stands for every entry.
+ *
+ * List entries within the first `existing` steps of each path must exist, or the caller must refuse the write; those
+ * further down may be created on the way. By default that holds of the outermost entry.
  */
-export function constraintReads(model: Model, touched: readonly InstancePath[]): InstancePath[] {
-  const scopes = new Scopes<SchemaNode>();
-  for (const path of touched) {
-    const node = nodeAt(model, path);
-    for (const { reads } of [impactOfWrite(node), ...lineageOf(node).slice(0, -1).map(impactOnAncestor)]) {
-      scopes.add(path, readsByDepth(reads));
-    }
-  }
-  return scopes.entries().flatMap(([scope, nodes]) => {
+export function constraintReads(model: Model, touched: readonly InstancePath[], existing?: number): InstancePath[] {
+  return nodesToRead(model, touched, existing).flatMap(([scope, nodes]) => {
     const outermost = [...nodes].filter((node) => !lineageOf(node).some((above) => above !== node && nodes.has(above)));
     return outermost.map((node) => [...scope, ...stepsTo(node, scope.length)]);
   });
@@ -51,17 +47,19 @@ export function checkChange(model: Model, before: Tree, after: Tree, changed: re
   const checker = new Checker();
   const old = accessibleTree(model.root, before);
   let result = accessibleTree(model.root, after);
-  const scopes = affected(old, result, changed, checker);
+  const scopes = constraintsToJudge(model, before, after, changed);
   const isWritten = writtenTest(model, before, after, changed);
   const removed: InstancePath[] = [];
   const violations: Violation[] = [];
 
   // Each removal can turn further whens false, and all of that comes before the other constraints.
   for (;;) {
-    const failures = failuresIn(result, scopes, checker, ({ kind }) => kind === "when");
-    const dropped = failures.filter((failure) => !isWritten(failure.violation.path) && isNew(failure, old));
+    const failures = failuresIn(result, scopes, checker, ({ kind }) => kind === "when").filter(
+      (failure) => (isWritten(failure.violation.path) || isNew(failure, old)) && isCertain(failure, checker),
+    );
+    const dropped = failures.filter(({ violation }) => !isWritten(violation.path));
     if (dropped.length === 0) {
-      for (const { violation } of failures) if (isWritten(violation.path)) violations.push(violation);
+      for (const { violation } of failures) violations.push(violation);
       break;
     }
     const edits = dropped.map(({ violation: { path } }) => ({ operation: "remove", path }) as const);
@@ -69,9 +67,7 @@ export function checkChange(model: Model, before: Tree, after: Tree, changed: re
     result = accessibleTree(model.root, applyEdits(model, result.data as Tree, edits));
   }
   for (const failure of failuresIn(result, scopes, checker, ({ kind }) => kind !== "when")) {
-    if (!isNew(failure, old)) continue;
-    if (mayPointAnywhere(failure.constraint)) checker.skip(failure.constraint, "its target was not read");
-    else violations.push(failure.violation);
+    if (isNew(failure, old) && isCertain(failure, checker)) violations.push(failure.violation);
   }
   return { violations, unchecked: [...checker.unchecked], removed: outermostOf(removed) };
 }
@@ -80,77 +76,10 @@ export function checkChange(model: Model, before: Tree, after: Tree, changed: re
 export function checkMandatory(node: SchemaNode, tree: Tree): Violation[] {
   const isUnconditional = (child: SchemaNode): boolean => conditionsOf(child).length === 0;
   return checkSubtree(
-    accessibleTree(node, tree, (_parent, child) => isUnconditional(child)),
+    accessibleTree(node, tree, { allows: (_parent, child) => isUnconditional(child) }),
     new Checker(),
     ({ kind, node: carrier, context }) => carrier !== context && (kind !== "mandatory" || isUnconditional(carrier)),
   );
-}
-
-type ByDepth<Item> = ReadonlyMap<number, readonly Item[]>;
-
-function byDepth<Source extends { shared: number }, Item>(
-  itemOf: (source: Source) => Item,
-): (sources: readonly Source[]) => ByDepth<Item> {
-  return memo((sources) => {
-    const groups = new Map<number, Item[]>();
-    for (const source of sources) cached(groups, source.shared, () => []).push(itemOf(source));
-    return groups;
-  });
-}
-
-const readsByDepth = byDepth(({ node }: Impact["reads"][number]) => node);
-const constraintsByDepth = byDepth(({ constraint }: Job) => constraint);
-
-/** Items gathered under the leading steps of paths. What many paths share is kept once, so the work stays linear. */
-class Scopes<Item> {
-  private readonly scopes = new Map<string, { path: InstancePath; groups: Set<readonly Item[]> }>();
-
-  add(path: InstancePath, items: ByDepth<Item>): void {
-    for (const [depth, group] of items) {
-      const scope = path.slice(0, depth);
-      cached(this.scopes, formatPath(scope), () => ({ path: scope, groups: new Set<readonly Item[]>() })).groups.add(
-        group,
-      );
-    }
-  }
-
-  entries(): [InstancePath, Set<Item>][] {
-    return Array.from(this.scopes.values(), ({ path, groups }) => [path, new Set([...groups].flat() as Item[])]);
-  }
-}
-
-const stepsOf = memo((node: SchemaNode): InstancePath => lineageOf(node).map(({ member }) => ({ member })));
-
-function stepsTo(node: SchemaNode, from: number): InstancePath {
-  return stepsOf(node).slice(from);
-}
-
-type Affected = readonly (readonly [scope: InstancePath, constraints: ReadonlySet<Constraint>])[];
-
-function affected(old: DataNode, result: DataNode, changed: readonly InstancePath[], checker: Checker): Affected {
-  const [scopes, unread] = [new Scopes<Constraint>(), new Scopes<Constraint>()];
-  for (const path of changed) {
-    const node = nodeAt(old.schema.model, path);
-    scopes.add(path, constraintsByDepth(impactOfWrite(node).jobs));
-    lineageOf(node)
-      .slice(0, -1)
-      .forEach((ancestor, at) => {
-        const [was, is] = [old, result].map(({ data }) => getAt(data as Tree, path.slice(0, at + 1)) !== undefined);
-        if (was === is) return;
-        scopes.add(path, constraintsByDepth(impactOnAncestor(ancestor).jobs));
-        unread.add(path, constraintsByDepth(impactOnAncestor(ancestor).unread));
-      });
-  }
-  const judged = scopes.entries();
-  const covered = new Map(judged.map(([scope, constraints]) => [formatPath(scope), constraints]));
-  for (const [scope, constraints] of unread.entries()) {
-    const others = covered.get(formatPath(scope));
-    for (const constraint of constraints) {
-      if (!others?.has(constraint))
-        checker.skip(constraint, "the change creates a parent of what it writes, and what that needs was not read");
-    }
-  }
-  return judged;
 }
 
 interface Failure {
@@ -161,7 +90,7 @@ interface Failure {
 
 function failuresIn(
   root: DataNode,
-  scopes: Affected,
+  scopes: Scoped<Constraint>,
   checker: Checker,
   applies: (constraint: Constraint) => boolean,
 ): Failure[] {
@@ -180,20 +109,38 @@ function failuresIn(
   return [...failures.values()];
 }
 
-const earlierFailures = memo((_instance: DataNode) => new Map<Constraint, Set<string>>());
+const knownFailures = memo((_instance: DataNode) => new Map<Constraint, Set<string>>());
+
+/** The paths at which the constraint fails. */
+function failuresAt(instance: DataNode, constraint: Constraint): Set<string> {
+  return cached(
+    knownFailures(instance),
+    constraint,
+    () => new Set(new Checker().check(constraint, instance).map(({ path }) => formatPath(path))),
+  );
+}
 
 function isNew({ constraint, instance, violation }: Failure, old: DataNode): boolean {
   const [earlier] = old.find(instance.path);
   if (!earlier || constraint.isTouched?.(earlier, instance)) return true;
-  const paths = cached(earlierFailures(earlier), constraint, () => {
-    return new Set(new Checker().check(constraint, earlier).map(({ path }) => formatPath(path)));
-  });
-  return !paths.has(formatPath(violation.path));
+  return !failuresAt(earlier, constraint).has(formatPath(violation.path));
 }
 
-/** Only an instance-identifier's value says what it needs, so a partial tree cannot show that to be missing. */
-function mayPointAnywhere({ kind, node }: Constraint): boolean {
-  return kind === "reference" && ownTypes(node.type).some(({ base }) => base === "instance-identifier");
+const looseView = memo(({ schema, data }: DataNode) => accessibleTree(schema, data as Tree, { isLoose: true }));
+
+/** A change is refused only for what every device would refuse. The rest is noted as unchecked. */
+function isCertain({ constraint, instance }: Failure, checker: Checker): boolean {
+  if (
+    constraint.kind === "reference" &&
+    ownTypes(constraint.node.type).some(({ base }) => base === "instance-identifier")
+  ) {
+    checker.skip(constraint, "an instance-identifier can point anywhere, and its target was not read");
+    return false;
+  }
+  const [loose] = looseView(instance.root).find(instance.path);
+  if (loose && failuresAt(loose, constraint).size > 0) return true;
+  checker.skip(constraint, "it fails by the letter of XPath but holds as some vendors' devices read it");
+  return false;
 }
 
 /** Tells whether the change creates the node at a path, or sets something in it. */

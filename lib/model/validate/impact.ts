@@ -17,8 +17,6 @@ export interface Job {
 
 export interface Impact {
   readonly jobs: readonly Job[];
-  /** Jobs whose reads were left out, because they are large and seldom needed. */
-  readonly unread: readonly Job[];
   readonly reads: readonly Region[];
 }
 
@@ -26,33 +24,21 @@ export interface Impact {
 export const impactOfWrite = memo((node: SchemaNode): Impact => {
   const planner = new Planner(node);
   planner.write(node);
-  return planner.finish((read) => isInside(read, node), false);
+  return planner.finish((read) => isInside(read, node));
 });
 
-/**
- * Of the node coming into being, or being emptied, through a write further down. That is rare, so a write reads
- * nothing for it that grows with the configuration. A new list entry holds only what is written, so nothing within
- * one is read.
- */
+/** Of the node coming into being, or being emptied, through a write further down. */
 export const impactOnAncestor = memo((node: SchemaNode): Impact => {
   const planner = new Planner(node);
   if (!mayBeImplied(node) || casesOf(node).length || conditionsOf(node).length) planner.appear(node);
-  return planner.finish((read) => node.kind === "list" && isInside(read, node), true);
+  // A new list entry holds only what is written.
+  return planner.finish((read) => node.kind === "list" && isInside(read, node));
 });
 
 function isInside({ node, shared }: Region, top: SchemaNode): boolean {
   const depth = lineageOf(top).length;
   return (depth === 0 || lineageOf(node)[depth - 1] === top) && shared === sharedSteps(top, depth);
 }
-
-function growsWithData({ node, shared }: Region): boolean {
-  return lineageOf(node).slice(shared).some(isList) || holdsList(node);
-}
-
-const isList = ({ kind }: SchemaNode): boolean => kind === "list";
-const holdsList: (node: SchemaNode) => boolean = memo((node) =>
-  writableChildren(node).some((child) => isList(child) || holdsList(child)),
-);
 
 class Planner {
   private readonly jobs = new Map<Constraint, Map<number, Reads>>();
@@ -88,7 +74,7 @@ class Planner {
     this.switchCase(node, this.shared);
   }
 
-  finish(isKnown: (read: Region) => boolean, staysSmall: boolean): Impact {
+  finish(isKnown: (read: Region) => boolean): Impact {
     // Each may toggle others, which join the iteration.
     for (const { node, shared } of this.toggled) {
       this.arrive(node, shared);
@@ -96,17 +82,19 @@ class Planner {
       for (let emptied: SchemaNode | undefined = node; emptied; emptied = parentIfImplied(emptied))
         this.switchCase(emptied, shared);
     }
-    const [jobs, unread, reads] = [[] as Job[], [] as Job[], new Regions()];
+    const jobs: Job[] = [];
+    const reads = new Regions();
+    const want = ({ regions }: Reads): void => {
+      for (const read of regions) if (!isKnown(read)) reads.add(read.node, read.shared);
+    };
     for (const [constraint, scopes] of this.jobs) {
       for (const [shared, needs] of scopes) {
-        const wanted = [...needs.regions].filter((read) => !isKnown(read));
-        const isLeftOut = staysSmall && wanted.some(growsWithData);
-        (isLeftOut ? unread : jobs).push({ constraint, shared });
-        if (!isLeftOut) for (const read of wanted) reads.add(read.node, read.shared);
+        jobs.push({ constraint, shared });
+        want(needs);
       }
     }
-    for (const read of this.rivals.regions) if (!isKnown(read)) reads.add(read.node, read.shared);
-    return { jobs, unread, reads: [...reads] };
+    want(this.rivals);
+    return { jobs, reads: [...reads] };
   }
 
   private schedule(constraint: Constraint, depth: number): Reads {

@@ -7,8 +7,16 @@ import { memo } from "../memo.js";
 import type { SchemaNode } from "../schema.js";
 import { lexical } from "../types/codec.js";
 
-/** The instances of `child` that exist under `parent` although the data does not hold them. */
-export type Implied = (parent: DataNode, child: SchemaNode) => readonly DataNode[];
+/** How a whole tree is read. */
+export interface View {
+  /** The instances of `child` that exist under `parent` although the data does not hold them. */
+  readonly implied?: (parent: DataNode, child: SchemaNode) => readonly DataNode[];
+  /**
+   * As some vendors' modules and devices have it, against XPath and RFC 7950: a boolean leaf that is false equals
+   * false(), and an identity of any module equals its bare name.
+   */
+  readonly isLoose?: boolean;
+}
 
 const NONE: readonly DataNode[] = [];
 
@@ -24,7 +32,7 @@ export class DataNode {
     readonly parent?: DataNode,
     /** Its place among the entries of its list. */
     readonly index = 0,
-    readonly implied: Implied | undefined = parent?.implied,
+    readonly view: View = parent?.view ?? {},
   ) {}
 
   get root(): DataNode {
@@ -57,7 +65,10 @@ export class DataNode {
 
   private dataOf(child: SchemaNode): Data | undefined {
     const data = isTree(this.data) ? memberOf(this.data, child.member) : undefined;
-    return data === undefined || (isSequence(child) && entriesOf(data).length === 0) ? undefined : data;
+    // An empty container without presence chooses no case (RFC 7950 section 7.5.1).
+    return data !== undefined && (isSequence(child) || child.parent?.kind === "case") && isVoid(child, data)
+      ? undefined
+      : data;
   }
 
   children(child: SchemaNode): readonly DataNode[] {
@@ -93,7 +104,7 @@ export class DataNode {
   /** As `children`, but with new nodes that are not kept, for a walk that evaluates no XPath. */
   instances(child: SchemaNode): readonly DataNode[] {
     const data = this.dataOf(child);
-    if (data === undefined) return this.implied?.(this, child) ?? NONE;
+    if (data === undefined) return this.view.implied?.(this, child) ?? NONE;
     if (!isSequence(child)) return [new DataNode(child, data, this)];
     return entriesOf(data).map((entry, index) => new DataNode(child, entry, this, index));
   }
@@ -107,12 +118,19 @@ export class DataNode {
 
   private childSchemas(): readonly SchemaNode[] {
     const { schema, data } = this;
-    if (schema.kind !== "root" || this.implied) return schema.dataChildren;
+    if (schema.kind !== "root" || this.view.implied) return schema.dataChildren;
     // Only the Documents that the data needs are opened.
     return schema.model.topLevel.flatMap(
       ({ member }) => (Object.hasOwn(data as object, member) && schema.child(member)) || [],
     );
   }
+}
+
+function isVoid(node: SchemaNode | undefined, data: Data): boolean {
+  if (!node) return true;
+  if (isSequence(node)) return entriesOf(data).length === 0;
+  if (node.kind !== "container" || node.presence) return false;
+  return Object.entries(data).every(([member, inner]) => isVoid(node.child(member), inner as Data));
 }
 
 const byKeys = memo(

@@ -9,7 +9,7 @@ import { callFunction, type Context } from "./functions.js";
 import { asBoolean, asNumber, compare, FEW, type NodeSet, type Result, spellingsOf } from "./result.js";
 import { expressionOf } from "./schema-tree.js";
 import { type Lookup, type Segment, segmentsOf, usesContext, usesCurrent } from "./segments.js";
-import { type Expr, type PathExpr, requireNodes, XPathError } from "./syntax.js";
+import { type Binary, type Expr, type PathExpr, requireNodes, XPathError } from "./syntax.js";
 
 /** The paths of the nodes that a filter selects from each node at `from`. Defaults are not filled in. */
 export function selectPaths(model: Model, tree: Tree, filter: Expr, from: InstancePath = []): InstancePath[] {
@@ -58,7 +58,7 @@ function nodesOf(expr: Expr, context: Context): NodeSet {
   return valueOf(expr, context) as NodeSet;
 }
 
-function operate({ operator, left, right }: Extract<Expr, { kind: "binary" }>, context: Context): Result {
+function operate({ operator, left, right, module }: Binary, context: Context): Result {
   const a = valueOf(left, context);
   if (operator === "or") return asBoolean(a) || asBoolean(valueOf(right, context));
   if (operator === "and") return asBoolean(a) && asBoolean(valueOf(right, context));
@@ -77,7 +77,7 @@ function operate({ operator, left, right }: Extract<Expr, { kind: "binary" }>, c
     case "mod":
       return asNumber(a) % asNumber(b);
     default:
-      return compare(operator, a, b);
+      return compare(operator, a, b, module);
   }
 }
 

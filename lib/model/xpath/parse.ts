@@ -55,7 +55,7 @@ class Parser {
     if (!operators) return this.unary();
     let left = this.binary(level + 1);
     for (let operator; (operator = this.take(...operators));) {
-      left = { kind: "binary", operator, left, right: this.binary(level + 1) };
+      left = { kind: "binary", operator, left, right: this.binary(level + 1), module: this.moduleOfPrefix("") };
     }
     return left;
   }

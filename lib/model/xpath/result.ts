@@ -37,7 +37,7 @@ export function typeOfNode({ schema, data }: DataNode): YangType | undefined {
   return schema.type && typeOfValue(schema, data as Value);
 }
 
-/** The strings that a node equals. Modules compare an identity with its bare name too, and devices let them. */
+/** The strings that a node can equal: its text, and an identity's bare name. */
 export function spellingsOf(node: DataNode): string[] {
   const { text } = node;
   return text.includes(":") && typeOfNode(node)?.base === "identityref" ? [text, localName(text)] : [text];
@@ -55,16 +55,25 @@ export function withText(nodes: NodeSet, text: string): NodeSet {
 
 const MIRRORED = { "=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<=" } as const;
 
-export function compare(operator: Comparison, left: Result, right: Result): boolean {
+/** An identity of `module`, or without one any identity, also equals its bare name, as in libyang. */
+export function compare(operator: Comparison, left: Result, right: Result, module: string | undefined): boolean {
   if (typeof left !== "object") {
-    return typeof right === "object" ? compare(MIRRORED[operator], right, left) : compareAtoms(operator, left, right);
+    return typeof right === "object"
+      ? compare(MIRRORED[operator], right, left, module)
+      : compareAtoms(operator, left, right);
   }
   if (typeof right === "object") return compareSets(operator, left, right);
-  if (typeof right === "boolean") return compareAtoms(operator, left.length > 0, right);
-  if (typeof right === "string" && (operator === "=" || operator === "!=")) {
-    return left.some((node) => spellingsOf(node).includes(right) === (operator === "="));
+  const [first] = left;
+  if (typeof right === "boolean") {
+    return compareAtoms(operator, first !== undefined && !(first.view.isLoose && first.data === false), right);
   }
-  return left.some((node) => compareAtoms(operator, node.text, right));
+  if (typeof right !== "string" || (operator !== "=" && operator !== "!=")) {
+    return left.some((node) => compareAtoms(operator, node.text, right));
+  }
+  return left.some((node) => {
+    const mayBeBare = !module || node.view.isLoose || node.text === `${module}:${right}`;
+    return (mayBeBare ? spellingsOf(node).includes(right) : node.text === right) === (operator === "=");
+  });
 }
 
 function compareSets(operator: Comparison, left: NodeSet, right: NodeSet): boolean {

@@ -46,13 +46,22 @@ export interface Call {
   readonly args: readonly Expr[];
 }
 
+export interface Binary {
+  readonly kind: "binary";
+  readonly operator: Operator;
+  readonly left: Expr;
+  readonly right: Expr;
+  /** The module of an identity that is compared by its bare name; any if absent. */
+  readonly module?: string | undefined;
+}
+
 export type Expr =
   | PathExpr
   | Call
   | { readonly kind: "number"; readonly value: number }
   | { readonly kind: "literal"; readonly value: string }
   | { readonly kind: "negate"; readonly operand: Expr }
-  | { readonly kind: "binary"; readonly operator: Operator; readonly left: Expr; readonly right: Expr }
+  | Binary
   | { readonly kind: "filter"; readonly nodes: Expr; readonly predicates: readonly Expr[] };
 
 /** The module that a prefix stands for; the empty prefix is that of a bare name. */
