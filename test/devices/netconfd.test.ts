@@ -209,11 +209,10 @@ describe.runIf(available)("netconfd", () => {
     expect(await lab.read(level)).toEqual({ [SHAPES]: { level: 3 } });
   });
 
-  it("reads 10,000 paths at once", async () => {
-    const paths = Array.from({ length: 10_000 }, (_, n) => iface(`eth${n}`, "description"));
-    expect(await lab.read(...paths)).toEqual(
-      interfaces(...["eth0", "eth1"].map((name) => ({ name, description: "seed" }))),
-    );
+  it.each(["netconfd", "standard"] as const)("reads 10,000 paths at once with the profile %s", async (profile) => {
+    const session = await lab.pool.login({ ...lab.device(), profile, overrides: { hello_pause: 0.3 } });
+    const paths = Array.from({ length: 10_000 }, (_, n) => iface(`eth${n + 1}`, "description"));
+    expect(await session.read(lab.model, "running", paths)).toEqual(interfaces({ name: "eth1", description: "seed" }));
   });
 
   it("reads whole datastores, state and XPath", async () => {

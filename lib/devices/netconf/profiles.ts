@@ -14,6 +14,8 @@ export type Profile = NonNullable<Device["overrides"]> & {
   readonly merge_skips_defaults?: boolean;
   /** It writes a value's carriage returns bare, which XML would read as line feeds. */
   readonly bare_carriage_returns?: boolean;
+  /** It scans a list once for each entry in a filter, so past this many it is faster to read them all. */
+  readonly max_filter_entries?: number;
   /** Modules whose text must be asked for under another name. They are used only as imports. */
   readonly schema_aliases?: ReadonlyMap<string, string>;
 };
@@ -33,6 +35,7 @@ const PROFILES: Record<NonNullable<Device["profile"]>, Profile> = {
     apostrophe_in_key: false,
     merge_skips_defaults: true,
     bare_carriage_returns: true,
+    max_filter_entries: 50,
     complete_hello: true,
     sleeps_on_first_rpc: true,
     // It gives ietf-netconf once after each start, and crashes when asked again.

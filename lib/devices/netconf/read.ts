@@ -12,7 +12,7 @@ import { get, getConfig, getData, type Filter } from "./operations.js";
 import { Review } from "./review.js";
 import { encodable } from "./rpc-text.js";
 import type { RpcClient } from "./rpc.js";
-import { select, subtreeFilter, type Selection } from "./subtree-filter.js";
+import { broaden, select, subtreeFilter, type Selection } from "./subtree-filter.js";
 import { xpathFilter } from "./xpath-filter.js";
 
 export class Reader {
@@ -23,12 +23,18 @@ export class Reader {
 
   async paths(model: Model, datastore: string, paths: readonly InstancePath[]): Promise<Tree> {
     if (paths.length === 0) return {};
-    const selection = select(model, paths);
+    const limit = this.dialect.profile.max_filter_entries;
+    const asked = broaden(paths, limit);
+    const selection = select(model, asked);
     const tree = await this.#selected(datastore, selection);
     const review = new Review();
     await inTurns(review.tree(selection, tree, []));
-    if (review.unsure.length === 0) return review.excess ? pick(model, tree, paths) : tree;
-    return pick(model, await this.#selected(datastore, select(model, [...paths, ...review.unsure])), paths);
+    if (review.unsure.length === 0) return review.excess || asked !== paths ? pick(model, tree, paths) : tree;
+    return pick(
+      model,
+      await this.#selected(datastore, select(model, broaden([...paths, ...review.unsure], limit))),
+      paths,
+    );
   }
 
   async xpath(model: Model, datastore: string, xpath: string): Promise<Tree> {

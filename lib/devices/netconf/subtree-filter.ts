@@ -1,6 +1,7 @@
 // Paths merged into one subtree filter (RFC 6241 section 6).
 import { entryId, type InstancePath, type Step } from "../../model/data/path.js";
 import type { Value } from "../../model/data/tree.js";
+import { cached } from "../../model/memo.js";
 import type { Model, SchemaNode } from "../../model/schema.js";
 import { typeOfValue } from "../../model/types/codec-of.js";
 import { element, type XmlElement } from "../../model/xml/element.js";
@@ -41,6 +42,24 @@ export function select(model: Model, paths: readonly InstancePath[]): Selection 
     selection.whole = true;
   }
   return root;
+}
+
+/** The paths, with no keys for any list of which they name more than `limit` entries. */
+export function broaden(paths: readonly InstancePath[], limit = Infinity): readonly InstancePath[] {
+  if (paths.length <= limit) return paths;
+  const listAt = (path: InstancePath, depth: number): string =>
+    path
+      .slice(0, depth + 1)
+      .map(({ member }) => member)
+      .join("/");
+  const named = new Map<string, Set<string>>();
+  for (const path of paths)
+    path.forEach(({ keys }, depth) => keys && cached(named, listAt(path, depth), () => new Set()).add(entryId(keys)));
+  return paths.map((path) =>
+    path.map((step, depth) =>
+      step.keys && named.get(listAt(path, depth))!.size > limit ? { member: step.member } : step,
+    ),
+  );
 }
 
 export function subtreeFilter(root: Selection, configOnly: boolean): XmlElement[] {

@@ -12,7 +12,7 @@ export interface Authentication {
   next(accepted: readonly string[] | null): Promise<AnyAuthMethod>;
 }
 
-/** Reads the keys, so that a fault in the settings shows before the host is contacted. */
+/** Reads the keys, so that a fault in the settings shows before anything is sent. */
 export async function prepareAuthentication(hop: Hop, fail: (error: unknown) => void): Promise<Authentication> {
   if (!hop.username) throw new DeviceError("login", `There is no user name for ${describeHop(hop)}. Set username.`);
   const optional = await Promise.allSettled(hop.identityFiles.map((file) => readPrivateKey(file, hop.passphrase)));
