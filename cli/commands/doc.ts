@@ -14,7 +14,7 @@ export function register(program: Command): void {
     });
   doc
     .command("check <path>")
-    .description("check a Document, an annotation file, or a folder of either")
+    .description("check a Document, its Markdown View, an annotation file, or a folder of Documents or annotations")
     .action(async (path: string, _: unknown, command: Command) => {
       const { check } = await import("../doc/check.js");
       check(path, globalOptions(command).json);

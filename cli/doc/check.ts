@@ -5,6 +5,7 @@ import { loadAnnotations } from "../../lib/model/annotations/load.js";
 import { readAnnotationFile } from "../../lib/model/annotations/read-file.js";
 import { DOCUMENT_FORMAT } from "../../lib/model/document/document.js";
 import { documentFiles, isFolder, readDocuments, withNeighbours } from "../../lib/model/document/folder.js";
+import { fromMarkdown } from "../../lib/model/document/markdown/read.js";
 import { readDocument, readText } from "../../lib/model/document/read-document.js";
 import { checkDocuments, type Findings } from "../../lib/yang/check-documents.js";
 import { markFailed, print } from "../output.js";
@@ -33,6 +34,7 @@ function checkFolder(folder: string): Findings {
 
 /** A Document is checked with those beside it, since it may use their types or augment their nodes. */
 function checkFile(file: string): Findings {
+  if (/\.md$/i.test(file)) return checkDocuments(withNeighbours(fromMarkdown(readText(file), file), dirname(file)));
   if (file.endsWith(".naim.json") || readText(file).includes(`"${DOCUMENT_FORMAT}"`)) {
     return checkDocuments(withNeighbours(readDocument(file), dirname(file)));
   }

@@ -2,8 +2,8 @@
 import type { NaimDocument } from "../model/document/document.js";
 import { sourceOf } from "../model/document/folder.js";
 import { LinkedModel } from "../model/document/linked-model.js";
+import type { LinkedNode } from "../model/document/linked-node.js";
 import { memberTypes } from "../model/document/type-resolver.js";
-import type { SchemaNode } from "../model/schema.js";
 import { leafrefTarget } from "../model/types/leafref.js";
 import { parseText } from "../model/types/value.js";
 import { compileYang } from "./compile.js";
@@ -27,12 +27,19 @@ export function checkDocuments(documents: readonly NaimDocument[]): Findings {
     errors: problems.map(describe),
     warnings: [...recorded, ...warnings.filter((warning) => !isRecorded(warning)).map(describe)],
   };
-  if (problems.length === 0) checkLeaves(new LinkedModel(sourceOf(documents)).root, findings.warnings);
+  if (problems.length === 0) checkTree(new LinkedModel(sourceOf(documents)).root, findings.warnings);
   return findings;
 }
 
-function checkLeaves(node: SchemaNode, warnings: string[]): void {
-  for (const child of node.dataChildren) checkLeaves(child, warnings);
+function checkTree(node: LinkedNode, warnings: string[]): void {
+  if (node.kind === "list" && node.config && node.keys.length === 0) {
+    warnings.push(`${node.path}: it is configuration but has no key, so its entries cannot be addressed`);
+  }
+  checkLeaf(node, warnings);
+  for (const child of node.dataChildren) checkTree(child, warnings);
+}
+
+function checkLeaf(node: LinkedNode, warnings: string[]): void {
   if (!node.type) return;
   const dangling = memberTypes(node.type).flatMap((it) =>
     it.base === "leafref" && !leafrefTarget(node, it.path) ? it.path : [],

@@ -1,6 +1,6 @@
 // Rules that a node must meet with its children.
-import { sizeFault } from "../model/document/size.js";
 import { type DraftItem, type DraftNode, nodesOf } from "./draft.js";
+import { RULES } from "./grammar.js";
 import { describe, type Statement, type Warn, YangError } from "./statement.js";
 
 export function checkNode(node: DraftNode, warn: Warn): void {
@@ -46,7 +46,19 @@ export function checkNames(items: readonly DraftItem[], seen = new Map<string, D
   }
 }
 
-export function checkSize(items: readonly DraftItem[], module: Statement): void {
-  const fault = sizeFault(items, (item) => item.children);
-  if (fault) throw new YangError(module, `${describe(module)} ${fault}`);
+/** A refine or deviate statement without the substatements that its target cannot have. */
+export function applicableTo(target: DraftNode, statement: Statement, warn: Warn): Statement {
+  const { substatements } = RULES.get(target.kind)!;
+  const children = statement.children.filter((child) => {
+    const applies = substatements.has(child.keyword) || child.keyword.includes(":");
+    if (!applies)
+      warn(child, `"${child.keyword}" does not apply to the ${target.kind} "${target.name}" and is ignored`);
+    return applies;
+  });
+  return { ...statement, children };
+}
+
+/** A list can have no entries if a feature takes away one of its keys, which YANG 1.0 allows. */
+export function lacksKey(list: DraftNode): boolean {
+  return list.keys?.some((key) => childOf(list, key)!.disabled) ?? false;
 }

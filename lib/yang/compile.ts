@@ -1,6 +1,7 @@
 // YANG text to NAIM Documents, in stages: parse, link modules, compile nodes, find targets, emit.
 import { type Deviation, DOCUMENT_FORMAT, DOCUMENT_VERSION, type NaimDocument } from "../model/document/document.js";
-import { checkNames, checkSize } from "./check-nodes.js";
+import { sizeFault, sizeOf } from "../model/document/size.js";
+import { checkNames } from "./check-nodes.js";
 import type { DraftItem } from "./draft.js";
 import { TreeEmitter } from "./emit-tree.js";
 import type { Context } from "./facts.js";
@@ -82,6 +83,7 @@ class Compiler {
   readonly #nodes: Nodes;
   readonly #targets: Targets;
   readonly #readHeader: (part: Statement) => Header;
+  #nodeCount = 0;
 
   constructor(private readonly modules: ModuleSet) {
     const features = new Features(modules);
@@ -97,7 +99,9 @@ class Compiler {
     attempt(module, () => {
       const topLevel = parts.flatMap((part) => part.children);
       checkNames(topLevel);
-      checkSize([...topLevel, ...parts.flatMap((part) => [...part.augmenting.values()].flat())], module.root);
+      this.#admit(module, [...topLevel, ...parts.flatMap((part) => [...part.augmenting.values()].flat())]);
+      if (module.errors.length > 0 || !this.modules.isImplemented(module.name)) return;
+      for (const part of module.parts) this.#nodes.checkGroupings(part);
     });
     return parts;
   }
@@ -136,6 +140,13 @@ class Compiler {
       deviations,
       groupings: tree.groupings,
     });
+  }
+
+  #admit(module: Module, items: readonly DraftItem[]): void {
+    const { nodes, depth } = sizeOf(items, (item) => item.children);
+    const fault = sizeFault({ nodes: this.#nodeCount + nodes, depth });
+    if (fault) throw new YangError(module.root, `it ${fault}`);
+    this.#nodeCount += nodes;
   }
 
   #compilePart(module: Module, root: Statement): Part {

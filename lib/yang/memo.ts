@@ -26,3 +26,20 @@ export function memoize<Result>(compile: (definition: Statement) => Result): (de
     }
   };
 }
+
+/** Bounds a recursion that passes through definitions, which the parser's limit on one file cannot. */
+export class Nesting {
+  #depth = 0;
+
+  constructor(private readonly what: string) {}
+
+  within<Result>(at: Statement, compile: () => Result): Result {
+    if (this.#depth > MAX_DEPTH) throw new YangError(at, `${this.what} are nested more than ${MAX_DEPTH} deep`);
+    this.#depth++;
+    try {
+      return compile();
+    } finally {
+      this.#depth--;
+    }
+  }
+}

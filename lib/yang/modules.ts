@@ -176,6 +176,7 @@ export class ModuleSet {
       for (const at of all(part, "import")) attempt(module, () => this.#import(module, at, prefixes));
       for (const at of all(part, "include")) {
         const submodule = this.#dependency("submodule", at);
+        if (this.chosen.has(at.argument)) throw new YangError(at, `${at.argument} is also the name of a module`);
         if (!module.parts.includes(submodule)) module.parts.push(submodule);
       }
       for (const [key, definition] of part.definitions ?? []) {

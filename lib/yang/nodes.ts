@@ -1,11 +1,10 @@
 // Schema nodes, and the groupings, refinements and augments that make them (RFC 7950 sections 7.5 to 7.17).
 import { joined } from "../model/document/deviate.js";
-import { MAX_DEPTH } from "../model/document/limits.js";
 import { splitName } from "../model/document/schema-path.js";
-import { checkNames, checkNode } from "./check-nodes.js";
+import { applicableTo, checkNames, checkNode, lacksKey } from "./check-nodes.js";
 import { asCases, changeAt, type DraftGrouping, type DraftItem, type DraftNode, inherit, nodesOf } from "./draft.js";
 import { type Context, readFacts, type WritableFacts } from "./facts.js";
-import { memoize } from "./memo.js";
+import { memoize, Nesting } from "./memo.js";
 import { all, describe, first, required, type Statement, YangError } from "./statement.js";
 
 const TERMINAL = new Set(["leaf", "leaf-list", "anydata", "anyxml"]);
@@ -17,27 +16,36 @@ export class Nodes {
     checkNames(children);
     return { kind: "uses", name: statement.argument, children, nodes: nodesOf(children) };
   });
-  #depth = 0;
+  readonly #nesting = new Nesting("nodes and groupings");
 
   constructor(private readonly context: Context) {}
 
   children(parent: Statement): DraftItem[] {
-    if (this.#depth > MAX_DEPTH)
-      throw new YangError(parent, `nodes and groupings are nested more than ${MAX_DEPTH} deep`);
-    const items: DraftItem[] = [];
-    this.#depth++;
-    try {
+    return this.#nesting.within(parent, () => {
+      const items: DraftItem[] = [];
       for (const statement of parent.children) this.add(items, statement);
-    } finally {
-      this.#depth--;
-    }
-    return items;
+      return items;
+    });
   }
 
   /** Adds the nodes that the statement defines, if any. */
   add(items: DraftItem[], statement: Statement): void {
     if (statement.keyword === "uses") for (const item of this.#uses(statement)) items.push(item);
     else if (NODES.has(statement.keyword)) items.push(this.#node(statement));
+  }
+
+  /** A flaw in a grouping that its own module does not use harms only those that do. */
+  checkGroupings(part: Statement): void {
+    for (const statement of all(part, "grouping")) {
+      try {
+        this.grouping(statement);
+      } catch (error) {
+        if (!(error instanceof YangError)) throw error;
+        const { file, line } = error.at;
+        const place = file === statement.file ? `line ${line}` : `line ${line} of another module`;
+        this.context.modules.warn(statement, `${describe(statement)} cannot be used: ${error.message} (${place})`);
+      }
+    }
   }
 
   #node(statement: Statement): DraftNode {
@@ -53,6 +61,7 @@ export class Nodes {
     else if (kind === "rpc" || kind === "action") node.children = this.#parameters(statement);
     else if (!TERMINAL.has(kind)) node.children = this.children(statement);
     checkNode(node, this.context.modules.warn);
+    if (lacksKey(node)) node.disabled = true;
     return node;
   }
 
@@ -81,7 +90,7 @@ export class Nodes {
   }
 
   #refine(node: DraftNode, statement: Statement): DraftNode {
-    const facts = readFacts(this.context, statement, {}, node.type);
+    const facts = readFacts(this.context, applicableTo(node, statement, this.context.modules.warn), {}, node.type);
     return {
       ...node,
       ...facts,

@@ -6,7 +6,7 @@ import { parseXPath } from "../model/xpath/parse.js";
 import { XPathError } from "../model/xpath/syntax.js";
 import type { ModuleSet } from "./modules.js";
 import { rewritePrefixes } from "./prefixes.js";
-import type { Statement } from "./statement.js";
+import { argumentOf, first, type Statement } from "./statement.js";
 
 /** Most leafref paths are this simple, and need no parser to show that they are sound. */
 const PLAIN_PATH = /^(?:\.\.(?:\/\.\.)*)?(?:\/(?:[A-Za-z_][\w.-]*:)?[A-Za-z_][\w.-]*)+$/;
@@ -27,6 +27,18 @@ export function qualifyXPath(modules: ModuleSet, at: Statement): string {
       return module ? `${module.name}:${name}` : text;
     },
   });
+}
+
+/**
+ * RFC 6020 leaves open whose namespace a typedef's bare names are in, and some YANG 1.0 modules offer a typedef
+ * for an absolute path to their own nodes that way. A module that has no nodes can only mean its user's.
+ */
+export function qualifyLeafref(modules: ModuleSet, at: Statement): string {
+  const path = qualifyXPath(modules, at);
+  if (at.parent!.parent!.keyword !== "typedef" || !/^\/[^:[]+$/.test(path)) return path;
+  const { name, root } = modules.moduleAt(at);
+  const hasNodes = ["container", "list", "uses"].some((keyword) => first(root, keyword));
+  return hasNodes && argumentOf(root, "yang-version") !== "1.1" ? path.replaceAll("/", `/${name}:`) : path;
 }
 
 function xpathFault(xpath: string): string | undefined {

@@ -1,11 +1,12 @@
 // Top-level augments and deviations: finds their targets among the nodes of all modules (RFC 7950 7.17 and 7.20.3).
 import type { Deviation } from "../model/document/document.js";
+import { MAX_DEPTH } from "../model/document/limits.js";
 import { formatSchemaPath, splitName, type Step } from "../model/document/schema-path.js";
-import { checkNames } from "./check-nodes.js";
+import { applicableTo, checkNames } from "./check-nodes.js";
 import { asCases, type DraftItem, type DraftNode, inherit, nodesOf } from "./draft.js";
 import { type Context, readFacts } from "./facts.js";
 import { placeIn } from "./nodes.js";
-import { all, argumentOf, compact, describe, oneOf, required, type Statement, YangError } from "./statement.js";
+import { all, argumentOf, compact, describe, first, oneOf, required, type Statement, YangError } from "./statement.js";
 
 export interface DraftAugment {
   readonly target: string;
@@ -36,7 +37,11 @@ export class Targets {
 
   /** Undefined if the device has no such nodes. */
   augment(statement: Statement, items: readonly DraftItem[]): DraftAugment | undefined {
-    const steps = this.#implementedSteps(statement);
+    // Some vendors augment a leaf just to put an extension on it.
+    if (items.length === 0 && !first(statement, "uses")) {
+      this.context.modules.warn(statement, "this augment adds no nodes and is ignored");
+    }
+    const steps = items.length > 0 && this.#implementedSteps(statement);
     if (!steps) return undefined;
     const found = this.#find(steps);
     if (!found) throw new YangError(statement, `the target of ${describe(statement)} does not exist`);
@@ -55,9 +60,17 @@ export class Targets {
     const found = steps && this.#find(steps);
     if (steps && !found) this.context.modules.warn(statement, `the target of ${describe(statement)} does not exist`);
     if (!found || found.disabled) return [];
+    const { warn } = this.context.modules;
+    const isKey =
+      this.#find(steps.slice(0, -1))?.node.keys?.includes(found.node.name) &&
+      steps.at(-1)!.module === steps.at(-2)!.module;
+    if (isKey && all(statement, "deviate").some(({ argument }) => argument === "not-supported")) {
+      warn(statement, "a list cannot lose its key, so this deviation is ignored");
+      return [];
+    }
     let { type } = found.node;
     return all(statement, "deviate").map((deviate) => {
-      const facts = readFacts(this.context, deviate, {}, type);
+      const facts = readFacts(this.context, applicableTo(found.node, deviate, warn), {}, type);
       type = facts.type ?? type;
       return compact({
         target: formatSchemaPath(steps),
@@ -81,6 +94,7 @@ export class Targets {
     const [before, ...texts] = statement.argument.split("/").map((text) => text.trim());
     if (before !== "" || texts.length === 0)
       throw new YangError(statement, `${describe(statement)} must start with "/"`);
+    if (texts.length > MAX_DEPTH) throw new YangError(statement, `this target is more than ${MAX_DEPTH} nodes deep`);
     return texts.filter(Boolean).map((text) => {
       const { module: prefix, name } = splitName(text);
       return { module: this.context.modules.module(prefix, statement).name, name };

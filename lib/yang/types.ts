@@ -1,14 +1,15 @@
 // The type and typedef statements (RFC 7950 sections 7.3, 7.4 and 9).
 import type { Described, Typedef, TypeUse } from "../model/document/document.js";
 import { MAX_DEPTH, MAX_UNION_MEMBERS } from "../model/document/limits.js";
-import { memberTypes, TypeResolver } from "../model/document/type-resolver.js";
+import { sizeOf } from "../model/document/size.js";
+import { TypeResolver } from "../model/document/type-resolver.js";
 import { cached } from "../model/memo.js";
 import { parsePattern } from "../model/types/pattern-syntax.js";
 import type { Pattern, YangType } from "../model/types/yang-type.js";
 import type { Features } from "./features.js";
-import { memoize } from "./memo.js";
+import { memoize, Nesting } from "./memo.js";
 import { type ModuleSet, rootOf } from "./modules.js";
-import { qualifyDefault, qualifyXPath } from "./qualify.js";
+import { qualifyDefault, qualifyLeafref } from "./qualify.js";
 import { Ranges } from "./ranges.js";
 import { all, argumentOf, booleanOf, compact, describe, first, integerOf, oneOf, required } from "./statement.js";
 import { type Statement, YangError } from "./statement.js";
@@ -54,6 +55,7 @@ export class Types {
   readonly #byPart = new Map<Statement, Typedef[]>();
   readonly #resolver = new TypeResolver((name) => this.#typedefs.get(name)!);
   readonly #patternFaults = new Map<string, string | undefined>();
+  readonly #unions = new Nesting("unions");
   readonly #ranges: Ranges;
 
   constructor(
@@ -109,7 +111,7 @@ export class Types {
       use.bits = this.#numbered(statement, "bit", positions, (name, position) => ({ name, position }));
     }
     if (keywords.has("base")) use.bases = basesOf(this.modules, statement);
-    if (keywords.has("path")) use.path = qualifyXPath(this.modules, one("path"));
+    if (keywords.has("path")) use.path = qualifyLeafref(this.modules, one("path"));
     if (keywords.has("require-instance")) use.requireInstance = booleanOf(one("require-instance"));
     if (keywords.has("type")) use.types = this.#members(statement);
     return use;
@@ -129,11 +131,11 @@ export class Types {
   }
 
   #members(union: Statement): TypeUse[] {
-    const members = all(union, "type").map((member) => this.use(member));
-    let count = 0;
-    for (const member of members) {
-      count += member.types || member.name.includes(":") ? memberTypes(this.resolve(member)).length : 1;
-      if (count > MAX_UNION_MEMBERS) throw new YangError(union, `this union has over ${MAX_UNION_MEMBERS} members`);
+    const members = this.#unions.within(union, () => all(union, "type").map((member) => this.use(member)));
+    const types = members.filter((it) => it.types || it.name.includes(":")).map((member) => this.resolve(member));
+    const size = sizeOf<YangType>(types, (type) => (type.base === "union" ? type.types : undefined));
+    if (size.nodes + members.length > MAX_UNION_MEMBERS || size.depth > MAX_DEPTH) {
+      throw new YangError(union, `this union has over ${MAX_UNION_MEMBERS} members or ${MAX_DEPTH} levels`);
     }
     return members;
   }

@@ -16,6 +16,8 @@ const CONSTRAINTS = "naim-index.constraints.json";
 
 interface FolderIndex {
   readonly version: number;
+  /** Set while Documents are being replaced: some of a model, without its deviations perhaps, must not pass for all. */
+  readonly unfinished?: true;
   /** Each Document's file as it was written. */
   readonly files: readonly { readonly file: string; readonly bytes: number; readonly sha256: string }[];
   readonly catalog: readonly CatalogEntry[];
@@ -42,17 +44,26 @@ export function writeDocuments(folder: string, documents: readonly NaimDocument[
 function replaceDocuments(folder: string, documents: readonly NaimDocument[]): string[] {
   const model = new LinkedModel(sourceOf(documents));
   const [topLevel, identities, constraints] = [indexTopLevel(model), indexIdentities(model), indexConstraints(model)];
-  mkdirSync(folder, { recursive: true });
-  const kept = clearDocuments(folder);
-  const files = documents.map((document) => {
-    const [file, bytes] = [document.name + DOCUMENT_SUFFIX, Buffer.from(serializeDocument(document))];
-    writeFileSync(join(folder, file), bytes);
-    return { file, bytes: bytes.length, sha256: sha256(bytes) };
+  const contents = documents.map((document) => Buffer.from(serializeDocument(document)));
+  const files = contents.map((bytes, position) => {
+    return { file: documents[position]!.name + DOCUMENT_SUFFIX, bytes: bytes.length, sha256: sha256(bytes) };
   });
-  writeFileSync(join(folder, IDENTITIES), JSON.stringify(identities));
-  writeFileSync(join(folder, CONSTRAINTS), JSON.stringify(constraints));
   const index: FolderIndex = { version: INDEX_VERSION, files, catalog: model.source.catalog, topLevel };
-  writeFileSync(join(folder, INDEX), JSON.stringify(index));
+  const write = (file: string, content: object): void => writeFileSync(join(folder, file), JSON.stringify(content));
+  mkdirSync(folder, { recursive: true });
+  const ours = [...(readIndex(folder)?.files ?? []), ...files];
+  write(INDEX, {
+    version: INDEX_VERSION,
+    unfinished: true,
+    files: ours,
+    catalog: [],
+    topLevel: [],
+  } satisfies FolderIndex);
+  const kept = clearDocuments(folder, new Set(ours.map((file) => file.sha256)));
+  files.forEach(({ file }, position) => writeFileSync(join(folder, file), contents[position]!));
+  write(IDENTITIES, identities);
+  write(CONSTRAINTS, constraints);
+  write(INDEX, index);
   return kept;
 }
 
@@ -60,7 +71,7 @@ function replaceDocuments(folder: string, documents: readonly NaimDocument[]): s
 export function openFolder(folder: string): DocumentSource {
   const files = documentFiles(folder);
   const index = readIndex(folder);
-  if (!index || !isCurrent(folder, index, files)) return sourceOf(readDocuments(folder));
+  if (!index || index.unfinished || !isCurrent(folder, index, files)) return sourceOf(readDocuments(folder));
   const read = <Content>(file: string): Content => JSON.parse(readFileSync(join(folder, file), "utf8")) as Content;
   return {
     catalog: index.catalog,
@@ -71,6 +82,9 @@ export function openFolder(folder: string): DocumentSource {
 
 export function readDocuments(folder: string): NaimDocument[] {
   const files = documentFiles(folder);
+  if (readIndex(folder)?.unfinished) {
+    throw new DocumentError(`An import into ${folder} has not finished. Wait for it, or run it again.`);
+  }
   if (files.length === 0) {
     throw new DocumentError(
       `${folder} holds no NAIM Documents. Make them with: naim doc import YANG_DIR --out ${folder}`,
@@ -140,8 +154,7 @@ function isCurrent(folder: string, index: FolderIndex, files: readonly string[])
   });
 }
 
-function clearDocuments(folder: string): string[] {
-  const written = new Set(readIndex(folder)?.files.map((file) => file.sha256));
+function clearDocuments(folder: string, written: ReadonlySet<string>): string[] {
   const kept: string[] = [];
   for (const file of documentFiles(folder)) {
     const path = join(folder, file);

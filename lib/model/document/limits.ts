@@ -3,7 +3,7 @@
 /** Of statements in a file, of schema nodes, and of chains of groupings, typedefs or features. */
 export const MAX_DEPTH = 200;
 
-/** In one module, with its groupings expanded. */
+/** In one model, with its groupings expanded. */
 export const MAX_NODES = 5_000_000;
 
 /** In one type, with its unions expanded. */

@@ -7,7 +7,7 @@ import { DocumentError, moduleOf, type NaimDocument, type Typedef } from "./docu
 import { flatten, LinkedNode } from "./linked-node.js";
 import { type ConstraintIndex, indexConstraints, indexIdentities, indexTopLevel } from "./model-index.js";
 import type { IdentityIndex, TopLevelEntry } from "./model-index.js";
-import { parseSchemaPath, splitName } from "./schema-path.js";
+import { splitName } from "./schema-path.js";
 import { TypeResolver } from "./type-resolver.js";
 
 export interface DocumentSource {
@@ -30,6 +30,7 @@ export class LinkedModel implements Model {
   readonly #documents = new Map<string, NaimDocument>();
   readonly #typedefs = new Map<string, Typedef>();
   readonly #derived = new Map<string, ReadonlySet<string>>();
+  readonly #nodes = new Map<string, LinkedNode | undefined>();
   readonly #naming = new Map<string, readonly LinkedNode[]>();
   #topLevel: readonly TopLevelEntry[] | undefined;
   #identities: { readonly derived: Map<string, readonly string[]>; readonly disabled: Set<string> } | undefined;
@@ -83,15 +84,17 @@ export class LinkedModel implements Model {
         this.#constraints = { paths, names: new Map(names) };
       }
       const { paths, names } = this.#constraints;
-      return (names.get(name) ?? []).flatMap((position) => this.nodeAt(paths[position]!) ?? []);
+      return (names.get(name) ?? []).flatMap((position) => this.#nodeAt(paths[position]!) ?? []);
     });
   }
 
-  nodeAt(schemaPath: string): LinkedNode | undefined {
-    return parseSchemaPath(schemaPath).reduce<LinkedNode | undefined>(
-      (node, { module, name }) => node?.childrenIn(module).find((child) => child.name === name),
-      this.root,
-    );
+  #nodeAt(schemaPath: string): LinkedNode | undefined {
+    return cached(this.#nodes, schemaPath, () => {
+      const slash = schemaPath.lastIndexOf("/");
+      const parent = slash === 0 ? this.root : this.#nodeAt(schemaPath.slice(0, slash));
+      const { module, name } = splitName(schemaPath.slice(slash + 1), parent?.module);
+      return parent?.childrenIn(module).find((child) => child.name === name);
+    });
   }
 
   document(name: string): NaimDocument {

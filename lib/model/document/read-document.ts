@@ -5,7 +5,7 @@ import type { ErrorObject, ValidateFunction } from "ajv";
 import { DOCUMENT_FORMAT, DOCUMENT_VERSION, DocumentError, type NaimDocument } from "./document.js";
 import { DOCUMENT_SCHEMA } from "./json-schema.js";
 import { MAX_DEPTH, MAX_FILE_BYTES } from "./limits.js";
-import { sizeFault } from "./size.js";
+import { sizeFault, sizeOf } from "./size.js";
 
 // ajv loads on first use, since a folder that is as import wrote it needs no check.
 const require = createRequire(import.meta.url);
@@ -52,12 +52,12 @@ function documentSizeFault(document: NaimDocument): string | undefined {
   const byName = new Map(groupings.map((grouping) => [grouping.name, grouping]));
   if (byName.size < groupings.length) return "has two groupings of one name";
   let missing: string | undefined;
-  const fault = sizeFault([...children, ...augments.flatMap((augment) => augment.children)], (item) => {
+  const size = sizeOf([...children, ...augments.flatMap((augment) => augment.children)], (item) => {
     if (item.kind !== "uses") return item.children;
     if (!byName.has(item.name)) missing = `uses the grouping "${item.name}" but lacks it`;
     return byName.get(item.name)?.children;
   });
-  return missing ?? fault;
+  return missing ?? sizeFault(size);
 }
 
 function isDeeperThan(value: unknown, levels: number): boolean {

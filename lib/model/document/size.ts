@@ -1,15 +1,15 @@
 import { MAX_DEPTH, MAX_NODES } from "./limits.js";
 
-interface Size {
+export interface Size {
   nodes: number;
   depth: number;
 }
 
-/** Says which limit a tree would pass once its groupings are expanded, if any, without expanding them. */
-export function sizeFault<Item extends { readonly kind: string }>(
+/** What a tree would be with its groupings expanded, found without expanding them. */
+export function sizeOf<Item extends object>(
   tree: readonly Item[],
   childrenOf: (item: Item) => readonly Item[] | undefined,
-): string | undefined {
+): Size {
   const sizes = new Map<readonly Item[], Size>();
   const measure = (items: readonly Item[], level: number): Size => {
     let size = sizes.get(items);
@@ -18,7 +18,7 @@ export function sizeFault<Item extends { readonly kind: string }>(
     sizes.set(items, { nodes: 0, depth: Infinity });
     size = { nodes: 0, depth: level > MAX_DEPTH ? Infinity : 0 };
     for (const item of level > MAX_DEPTH ? [] : items) {
-      if (item.kind !== "uses") size.nodes++;
+      if (!("kind" in item && item.kind === "uses")) size.nodes++;
       const children = childrenOf(item);
       if (!children) continue;
       const below = measure(children, level + 1);
@@ -28,7 +28,11 @@ export function sizeFault<Item extends { readonly kind: string }>(
     sizes.set(items, size);
     return size;
   };
-  const { nodes, depth } = measure(tree, 0);
+  return measure(tree, 0);
+}
+
+/** Which limit it passes, if any. */
+export function sizeFault({ nodes, depth }: Size): string | undefined {
   if (depth > MAX_DEPTH) return `nests nodes and groupings more than ${MAX_DEPTH} deep`;
-  return nodes > MAX_NODES ? `has more than ${MAX_NODES} nodes once its groupings are expanded` : undefined;
+  return nodes > MAX_NODES ? `takes the model past ${MAX_NODES} nodes once its groupings are expanded` : undefined;
 }
