@@ -37,7 +37,7 @@ export interface Activities {
   /** "failed" if anything is left. */
   undo(task: Task): Promise<Outcome>;
   compensate(task: Task): Promise<Outcome>;
-  cancel(key: string): Promise<void>;
+  cancel(key: string): Promise<boolean>;
   finish(key: string): Promise<Status>;
 }
 
@@ -102,7 +102,7 @@ export function createActivities(dependencies: Dependencies): Activities {
     save: (task) => withHeartbeat(() => saveBatch(dependencies, task)),
     undo: (task) => withHeartbeat(() => undoBatch(dependencies, task)),
     compensate: (task) => withHeartbeat(() => compensateStage(dependencies, task)),
-    cancel: async (key) => void (await dependencies.store.transactions.stop(key, "cancelled")),
+    cancel: (key) => dependencies.store.transactions.stop(key, "cancelled"),
     finish: (key) => finish(dependencies, key),
   };
 }

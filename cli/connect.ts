@@ -11,7 +11,7 @@ export async function withClient(
   const { config: file, json } = globalOptions(command);
   const config = watchConfig(file);
   config();
-  const client = new Client(config, progress);
+  const client = Client.open(config, progress);
   try {
     await work(client, json);
   } finally {

@@ -2,6 +2,10 @@
 import { Command, CommanderError } from "commander";
 import { isExposed } from "../lib/config/user-error.js";
 import { VERSION } from "../lib/config/version.js";
+import { register as device } from "./commands/device.js";
+import { register as doc } from "./commands/doc.js";
+import { register as engine } from "./commands/engine.js";
+import { register as serve } from "./commands/serve.js";
 import { globalOptions, markFailed, print, progress } from "./output.js";
 
 const WRONG_USAGE = 2;
@@ -15,13 +19,7 @@ const program = new Command("naim")
   .showHelpAfterError("Add --help to see the usage.")
   .exitOverride();
 
-// TEMPORARY while commands arrive
-for (const name of ["serve", "run", "transactions", "device", "doc", "engine", "demo"]) {
-  await import(`./commands/${name}.js`).then(
-    (m: { register(p: Command): void }) => m.register(program),
-    () => {},
-  );
-}
+for (const register of [serve, device, doc, engine]) register(program);
 
 // A reader that stops early, such as `head`, is not an error.
 process.stdout.on("error", () => process.exit());

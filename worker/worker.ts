@@ -16,7 +16,7 @@ const BUNDLE = fileURLToPath(new URL("../workflow-bundle.js", import.meta.url));
 
 export interface RunningWorker {
   /** Settles once the worker has stopped. */
-  readonly done: Promise<void>;
+  readonly done: Promise<unknown>;
   isBusy(): Promise<boolean>;
 }
 
@@ -61,9 +61,7 @@ export async function startWorker(watched: () => Config, address: string): Promi
   };
   const running = Promise.all([worker.run().finally(() => stopped.abort()), sweeping()]);
   return {
-    done: running.then(
-      async () => void (await Promise.all([pool.close(), workflows.close(), connection.close(), store.close()])),
-    ),
+    done: running.then(() => Promise.all([pool.close(), workflows.close(), connection.close(), store.close()])),
     isBusy: async () =>
       worker.getStatus().numInFlightActivities > 0 || (await store.transactions.unfinished()).length > 0,
   };

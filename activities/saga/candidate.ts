@@ -5,7 +5,7 @@ import { driftOf } from "../../lib/ir/plan/effect.js";
 import { diff } from "../../lib/model/data/diff.js";
 import { overlapping } from "../../lib/model/data/select.js";
 import type { Tree } from "../../lib/model/data/tree.js";
-import { isDeviceError } from "../device/failure.js";
+import { failureOf, isDeviceError } from "../device/failure.js";
 import type { Run } from "./run.js";
 
 /** The configurations that an interrupted attempt of ours may have left in the candidate, given what is running. */
@@ -69,11 +69,12 @@ export async function tidyUp(run: Run, session: Session, datastore: string, inte
   await unlock(run, session, datastore);
 }
 
-/** If unlocking fails, the end of the session frees the lock. */
+/** If unlocking fails, the end of the session frees the lock. The change stands either way. */
 export async function unlock(run: Run, session: Session, datastore: string): Promise<void> {
   if (!session.holdsLock) return;
-  await session.unlock(datastore).catch((error: unknown) => {
-    if (!isDeviceError(error, "lost")) throw error;
-  });
+  const warn = (error: unknown): void => run.warn(`The lock may outlive its session. ${failureOf(error, "").message}`);
+  await session.unlock(datastore).catch(() => {});
   if (session.holdsLock) await run.hangUp();
+  // The device may not have noticed that the session is gone. A new one makes sure of it.
+  if (!session.open) await run.session().catch(warn);
 }

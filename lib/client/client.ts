@@ -1,4 +1,6 @@
 // What the MCP server and the command line can ask for. Neither ever touches a device.
+import { userInfo } from "node:os";
+import type { Caller } from "../ir/access/caller.js";
 import type { Config } from "../config/config.js";
 import type { Preview } from "../ir/report/preview.js";
 import type { Status } from "../ir/report/report.js";
@@ -17,10 +19,19 @@ export interface DeviceListing {
 }
 
 export class Client {
-  private readonly backend: Backend;
+  private constructor(
+    private readonly backend: Backend,
+    readonly caller: Caller,
+  ) {}
 
-  constructor(config: () => Config, onProgress?: (line: string) => void) {
-    this.backend = new Backend(config, onProgress);
+  /** Acts for the operator at the command line. */
+  static open(config: () => Config, onProgress?: (line: string) => void): Client {
+    return new Client(new Backend(config, onProgress), { kind: "operator", name: userInfo().username });
+  }
+
+  /** Sees and does only what `caller` may. It shares this client's connections, so it costs nothing. */
+  as(caller: Caller): Client {
+    return new Client(this.backend, caller);
   }
 
   devices(): DeviceListing[] {

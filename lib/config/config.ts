@@ -20,6 +20,8 @@ export interface Config {
   /** The names of each group's devices. */
   readonly groups: ReadonlyMap<string, readonly string[]>;
   readonly annotations: readonly string[];
+  readonly access: Readonly<Settings["access"]>;
+  readonly approval: Readonly<Settings["approval"]>;
   readonly temporal: Readonly<Settings["temporal"]>;
   readonly saga: Readonly<Settings["saga"]>;
   readonly engine: Readonly<Settings["engine"]>;
@@ -85,13 +87,16 @@ function resolveSettings(settings: Settings, file: string): Config {
   for (const [name, own] of Object.entries(settings.devices)) {
     devices.set(name, resolveDevice(name, own ?? {}, settings.defaults, absolute));
   }
-  const { temporal, saga, engine } = settings;
+  const { access, approval, temporal, saga, engine } = settings;
   return {
     file,
     state: absolute(settings.state),
     devices,
     groups: groupMembers(devices.values()),
     annotations: settings.annotations.map(absolute),
+    access,
+    approval:
+      approval.policy && approval.policy !== "none" ? { ...approval, policy: absolute(approval.policy) } : approval,
     temporal: temporal.program ? { ...temporal, program: absolute(temporal.program) } : temporal,
     saga,
     engine,

@@ -1,23 +1,13 @@
 // The JSON Schema of naim.yaml: the validator, the defaults and the types all come from it.
 import type { FromSchema } from "json-schema-to-ts";
+import { accessSchema, approvalSchema } from "./access-settings.js";
 import { deviceSettingsSchema } from "./device-settings.js";
-
-/** Needs no escaping in a `naim://DEVICE/…` URI, and cannot be taken for `group:NAME`, `!NAME` or an option. */
-const name = {
-  type: "string",
-  pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,252}$",
-  description: 'letters, digits, ".", "_" and "-", starting with a letter or digit',
-} as const;
-
-const text = { type: "string", minLength: 1 } as const;
+import { name, seconds, section, text } from "./schema-parts.js";
 
 const device = {
   ...deviceSettingsSchema,
   properties: { ...deviceSettingsSchema.properties, groups: { type: "array", items: name } },
 } as const;
-
-const section = { type: "object", additionalProperties: false, default: {} } as const;
-const seconds = { type: "number", minimum: 0, maximum: 31_536_000 } as const;
 
 export const configSchema = {
   $schema: "http://json-schema.org/draft-07/schema#",
@@ -34,6 +24,8 @@ export const configSchema = {
       additionalProperties: { ...device, type: ["object", "null"] },
     },
     annotations: { type: "array", items: text, default: [], description: "Folders of your own annotations." },
+    access: accessSchema,
+    approval: approvalSchema,
     temporal: {
       ...section,
       properties: {

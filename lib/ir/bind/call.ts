@@ -1,4 +1,5 @@
 // get, get-config, rpc and action.
+import { isProtocolOperation } from "../../model/annotations/protocol.js";
 import type { SchemaNode } from "../../model/schema.js";
 import { fail } from "../errors.js";
 import type { Intent } from "../request/request.js";
@@ -16,14 +17,6 @@ export interface Invocation extends Located {
   readonly input: SchemaNode;
   readonly values: Values | undefined;
 }
-
-/** Operations of the protocol itself would get round every check, or leave a session in a state of their own. */
-const PROTOCOL_NAMESPACE =
-  /^urn:ietf:params:xml:ns:(netconf:|yang:ietf-(netconf|restconf|subscribed-notifications|yang-push|nmda-compare))|^http:\/\/netconfcentral\.org\/ns\/yuma-netconf/;
-
-/** Vendors' own forms of the same. */
-const PROTOCOL_NAME =
-  /^(edit|copy|delete|load|commit|lock|unlock|open|close|rollback|get)-config(uration)?$|^(commit|lock|unlock|discard-changes|cancel-commit|kill-session|close-session|get|get-data|edit-data)$/;
 
 export function bindRead(scope: Scope, target: Located, kind: Read["kind"], { ir, pointer }: Intent): Read {
   requireData(scope, target.path, `${pointer}/target`);
@@ -58,10 +51,7 @@ export function bindInvocation(
       input ? `the operation "${node.kind}"` : `the path of an ${kind}`,
     );
   }
-  if (
-    kind === "rpc" &&
-    (PROTOCOL_NAMESPACE.test(scope.model.module(node.module)?.namespace ?? "") || PROTOCOL_NAME.test(node.name))
-  ) {
+  if (isProtocolOperation(scope.model, node)) {
     fail(
       "invalid_target",
       at,

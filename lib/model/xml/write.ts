@@ -14,8 +14,11 @@ export function writeXml(root: XmlElement, prefixed?: Pick<Prefixes, "prefix" | 
   const build = (parent: Builder, each: XmlElement, inherited: Prefixes | undefined): void => {
     const name = each.namespace === prefixed?.namespace ? `${prefixed.prefix}:${each.name}` : each.name;
     const built = parent.ele(each.namespace, name);
-    for (const [prefix, namespace] of newPrefixes(each.prefixes, inherited))
-      built.att(XMLNS, `xmlns:${prefix}`, literal(namespace));
+    const declared = newPrefixes(each.prefixes, inherited);
+    // Left to itself, xmlbuilder2 declares a prefix again for each attribute that uses it.
+    for (const { prefix, namespace } of each.attributes)
+      if (prefix && prefix !== "xml") declared.set(prefix, namespace);
+    for (const [prefix, namespace] of declared) built.att(XMLNS, `xmlns:${prefix}`, literal(namespace));
     for (const { namespace, prefix, name, value } of each.attributes)
       built.att(namespace || null, prefix ? `${prefix}:${name}` : name, literal(value));
     let written = 0;
