@@ -10,6 +10,9 @@ import { Random } from "./random.js";
 import { rulingOn } from "./rulings.js";
 import { CRASHED, yanglintVerdicts } from "./yanglint.js";
 
+// yanglint crashes on some data, and gives up on a re-match() whose pattern it cannot compile.
+const NO_VERDICT = new RegExp(`^${CRASHED}|Regular expression .* is not valid`);
+
 export interface Disagreement {
   readonly config: Config;
   readonly naim: string | undefined;
@@ -34,21 +37,21 @@ export function compareWithYanglint(folder: string, cases: number, seed: number)
   const verdicts = yanglintVerdicts(folder, importsFirst(sources), configs);
 
   const agreed: Record<string, number> = {};
-  let crashes = 0;
+  let undecided = 0;
   const disagreements: Disagreement[] = [];
   configs.forEach((config, at) => {
     const { problems, violations } = validateConfig(model, config);
     const [error] = [...problems, ...violations];
     const disagreement = { config, naim: error?.message, yanglint: verdicts[at] };
     const tag = error?.tag ?? "valid";
-    if (verdicts[at] === CRASHED) crashes++;
+    if (NO_VERDICT.test(verdicts[at] ?? "")) undecided++;
     else if (!error === !verdicts[at]) agreed[tag] = (agreed[tag] ?? 0) + 1;
-    else disagreements.push({ ...disagreement, ruling: rulingOn(disagreement) });
+    else disagreements.push({ ...disagreement, ruling: rulingOn(model, disagreement) });
   });
-  return { agreed, crashes, disagreements };
+  return { agreed, undecided, disagreements };
 }
 
-/** The modules' files, each after those that it imports: yanglint crashes on some other orders. */
+/** The modules' files, each after those that it imports: yanglint undecided on some other orders. */
 function importsFirst(sources: readonly YangSource[]): string[] {
   const parsed = sources.map((source) => ({ file: source.file, root: parseYang(source, () => {}) }));
   const byName = new Map(parsed.map((each) => [each.root.argument, each]));

@@ -5,6 +5,7 @@ import { getAt } from "../../lib/model/data/select.js";
 import { isSequence, walk } from "../../lib/model/data/walk.js";
 import type { Model, SchemaNode } from "../../lib/model/schema.js";
 import { parseText } from "../../lib/model/types/value.js";
+import { isKey } from "../../lib/model/validate/accessible-tree.js";
 import type { Violation } from "../../lib/model/validate/constraint.js";
 import { constraintsOf } from "../../lib/model/validate/constraints-of.js";
 import { decodeJson } from "../../lib/model/validate/decode.js";
@@ -40,11 +41,28 @@ export class Generator {
     this.add(config, first);
     for (let more = this.random.below(5); more > 0; more--) this.add(config, this.near(first));
     for (let round = 0; ; round++) {
-      config = decodeJson(this.model.root, config, { mode: "strict", content: "config" }).value as Config;
+      config = this.canonical(config);
       const { violations } = validateConfig(this.model, config);
       if (violations.length === 0 || round === MOST_REPAIRS) return config;
       for (const violation of violations.slice(0, 10)) this.repair(config, violation, round >= MOST_REPAIRS - 4);
     }
+  }
+
+  /** With more nodes and other values: canonical, but with no regard to constraints. */
+  grown(start: Config): Config {
+    const config = structuredClone(start);
+    const instances = [...walk(this.model.root, [], start)].slice(1);
+    for (const { node, path } of instances) {
+      if (node.kind !== "leaf" || isKey(node) || this.random.chance(30)) continue;
+      this.enter(config, path.slice(0, -1))[node.member] = goodValue(node, this.random);
+    }
+    for (let more = 6; more > 0; more--)
+      this.add(config, this.near(this.random.pick(instances)?.node ?? this.anyNode()));
+    return this.canonical(config);
+  }
+
+  private canonical(config: Config): Config {
+    return decodeJson(this.model.root, config, { mode: "strict", content: "config" }).value as Config;
   }
 
   /** One change that may or may not leave the configuration valid. */
@@ -133,9 +151,8 @@ export class Generator {
       this.add(config, node, path.slice(0, -1));
     } else if (givesUp || !this.satisfy(config, node, path, tag)) {
       // A key goes with its entry, and a default with whatever makes it exist.
-      const isKey = node.dataParent!.keys.includes(node.member);
       const held = path.findLastIndex((_, at) => getAt(structuredClone(config), path.slice(0, at + 1)) !== undefined);
-      this.remove(config, path.slice(0, isKey ? -1 : Math.max(1, held + 1)));
+      this.remove(config, path.slice(0, isKey(node) ? -1 : Math.max(1, held + 1)));
     }
   }
 

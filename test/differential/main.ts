@@ -12,13 +12,13 @@ if (!folder || !(cases > 0) || !Number.isInteger(seed)) {
   process.exit(2);
 }
 
-const { agreed, crashes, disagreements } = compareWithYanglint(folder, cases, seed);
+const { agreed, undecided, disagreements } = compareWithYanglint(folder, cases, seed);
 const open = disagreements.filter(({ ruling }) => !ruling);
 for (const { config, naim = "valid", yanglint = "valid" } of open) {
   console.log(`naim:     ${naim}\nyanglint: ${yanglint}\n${JSON.stringify(config)}\n`);
 }
 console.log(`${cases} cases, seed ${seed}. Agreed:`, agreed);
-if (crashes > 0) console.log(`${crashes} without a verdict, because yanglint crashed on them`);
+if (undecided > 0) console.log(`${undecided} on which yanglint crashed or gave no verdict`);
 for (const ruling of new Set(disagreements.flatMap(({ ruling }) => ruling ?? []))) {
   console.log(`${disagreements.filter((each) => each.ruling === ruling).length} decided for naim: ${ruling}`);
 }

@@ -10,7 +10,7 @@ import { ownTypes } from "../types/leafref.js";
 import type { DataNode } from "../xpath/data-node.js";
 import { lineageOf } from "../xpath/schema-tree.js";
 import { accessibleTree, conditionsOf } from "./accessible-tree.js";
-import { Checker, type Constraint, type Violation } from "./constraint.js";
+import { Checker, type Constraint, isOpaque, type Violation } from "./constraint.js";
 import { constraintsToJudge, nodesToRead, type Scoped, stepsTo } from "./scopes.js";
 import { checkSubtree } from "./whole.js";
 
@@ -99,7 +99,7 @@ function failuresIn(
     for (const start of root.find(scope)) {
       for (const constraint of constraints) {
         for (const instance of applies(constraint) ? start.find(stepsTo(constraint.context, scope.length)) : []) {
-          for (const violation of checker.check(constraint, instance)) {
+          for (const violation of checkInPart(constraint, instance, checker)) {
             failures.set(`${constraint.statement} ${formatPath(violation.path)}`, { constraint, instance, violation });
           }
         }
@@ -107,6 +107,12 @@ function failuresIn(
     }
   }
   return [...failures.values()];
+}
+
+function checkInPart(constraint: Constraint, instance: DataNode, checker: Checker): readonly Violation[] {
+  if (!isOpaque(constraint)) return checker.check(constraint, instance);
+  checker.skip(constraint, "it depends on the text of a whole subtree");
+  return [];
 }
 
 const knownFailures = memo((_instance: DataNode) => new Map<Constraint, Set<string>>());

@@ -1,4 +1,5 @@
 import type { InstancePath } from "../data/path.js";
+import { memo } from "../memo.js";
 import type { SchemaNode } from "../schema.js";
 import type { DataNode } from "../xpath/data-node.js";
 import type { Reach } from "../xpath/reach.js";
@@ -22,12 +23,17 @@ export interface Constraint {
   readonly context: SchemaNode;
   /** Names it to a person. */
   readonly statement: string;
+  /** True if adding nodes elsewhere cannot break it. */
+  survivesCreation?(): boolean;
   reaches(): readonly Reach[];
   /** Throws an XPathError if it cannot be evaluated. */
   check(instance: DataNode): readonly Violation[];
   /** Whether a change had a hand in a violation that was there before it too. */
   isTouched?(before: DataNode, after: DataNode): boolean;
 }
+
+/** Whether it takes a whole subtree as one string. YANG leaves the order of siblings open, so only the device can tell. */
+export const isOpaque = memo((constraint: Constraint): boolean => constraint.reaches().some(({ deep }) => deep));
 
 export const SATISFIED: readonly Violation[] = [];
 

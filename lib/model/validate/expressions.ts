@@ -11,10 +11,11 @@ import { showValue } from "../types/value.js";
 import type { YangType } from "../types/yang-type.js";
 import type { DataNode } from "../xpath/data-node.js";
 import { evaluateText } from "../xpath/evaluate.js";
+import { isMonotone } from "../xpath/monotone.js";
 import { type Reach, reachesOf } from "../xpath/reach.js";
 import { leafrefChoices, referentsAs } from "../xpath/references.js";
 import { asBoolean } from "../xpath/result.js";
-import { lineageOf } from "../xpath/schema-tree.js";
+import { expressionOf, lineageOf } from "../xpath/schema-tree.js";
 import { XPathError } from "../xpath/syntax.js";
 import { conditionReaches, conditionsOf, falseCondition } from "./accessible-tree.js";
 import { type Constraint, oneLine, SATISFIED, type Violation } from "./constraint.js";
@@ -57,6 +58,10 @@ function must(node: SchemaNode, { xpath, errorMessage }: Must): Constraint {
     node,
     context: node,
     statement: `must "${expected}"`,
+    survivesCreation() {
+      const expr = expressionOf(node, xpath);
+      return !(expr instanceof XPathError) && isMonotone(expr);
+    },
     reaches: () => (reaches ??= reachesOf(node, xpath, node)),
     check(instance) {
       if (asBoolean(evaluateText(node, xpath, instance))) return SATISFIED;
@@ -112,6 +117,7 @@ function reference(node: SchemaNode): Constraint {
     node,
     context: node,
     statement: paths.length ? `the reference to ${paths.map(oneLine).join(" or ")}` : "the reference",
+    survivesCreation: () => true,
     reaches: () => (reaches ??= paths.flatMap((path) => reachesOf(node, path, node))),
     check(instance) {
       // A default that refers to nothing is no error to libyang, and real models count on that.

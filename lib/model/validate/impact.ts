@@ -154,5 +154,5 @@ function parentIfImplied({ dataParent }: SchemaNode): SchemaNode | undefined {
 }
 
 function breaksByCreation({ constraint }: Dependent): boolean {
-  return constraint.kind !== "reference";
+  return !constraint.survivesCreation?.();
 }

@@ -5,7 +5,7 @@ import type { SchemaNode } from "../schema.js";
 import type { Reach } from "../xpath/reach.js";
 import { casesOf, lineageOf } from "../xpath/schema-tree.js";
 import { conditionReaches, mayBeImplied } from "./accessible-tree.js";
-import type { Constraint } from "./constraint.js";
+import { type Constraint, isOpaque } from "./constraint.js";
 
 /** Every instance of `node` whose path has the same first `shared` steps as the written path. */
 export interface Region {
@@ -46,7 +46,7 @@ export class Reads {
   forConstraint(constraint: Constraint, shared: number): this {
     const { kind, node, context } = constraint;
     this.existence(context, shared);
-    for (const reach of constraint.reaches()) this.reach(reach, shared);
+    for (const reach of isOpaque(constraint) ? [] : constraint.reaches()) this.reach(reach, shared);
     if (kind === "mandatory") this.conditions(node, shared);
     return this;
   }
@@ -55,8 +55,7 @@ export class Reads {
     if (node.config || node.kind === "root") this.regions.add(node, sharedSteps(node, depth));
   }
 
-  private reach({ node, anchor, deep }: Reach, depth: number): void {
-    if (deep) this.whole(node, Math.min(depth, anchor));
+  private reach({ node, anchor }: Reach, depth: number): void {
     this.existence(node, Math.min(depth, anchor));
   }
 

@@ -3,7 +3,7 @@ import type { SchemaNode } from "../schema.js";
 import { ownTypes } from "../types/leafref.js";
 import { passes } from "./axes.js";
 import { childNamed, expressionOf, isData, lineageOf } from "./schema-tree.js";
-import { type Axis, type Call, type Expr, type LocationStep, XPathError } from "./syntax.js";
+import { type Axis, type Call, type Expr, type LocationStep, resultType, XPathError } from "./syntax.js";
 
 /** Every instance of `node` that shares the first `anchor` steps of its path with the context node. */
 export interface Reach {
@@ -52,7 +52,10 @@ class Tracer {
       case "binary": {
         const sides = [expr.left, expr.right];
         if (expr.operator === "|") return sides.flatMap((side) => this.trace(side, context, current));
-        for (const side of sides) this.use(side, context, current, expr.operator !== "and" && expr.operator !== "or");
+        const isLogic =
+          ["and", "or"].includes(expr.operator) ||
+          (resultType(expr) === "boolean" && sides.some((side) => resultType(side) === "boolean"));
+        for (const side of sides) this.use(side, context, current, !isLogic);
         return [];
       }
       case "call":
