@@ -34,6 +34,7 @@ function checkFolder(folder: string): Findings {
 
 /** A Document is checked with those beside it, since it may use their types or augment their nodes. */
 function checkFile(file: string): Findings {
+  if (/\.yang$/i.test(file)) throw new UserError(`${file} is YANG. "naim doc import" checks a folder of it.`);
   if (/\.md$/i.test(file)) return checkDocuments(withNeighbours(fromMarkdown(readText(file), file), dirname(file)));
   if (file.endsWith(".naim.json") || readText(file).includes(`"${DOCUMENT_FORMAT}"`)) {
     return checkDocuments(withNeighbours(readDocument(file), dirname(file)));

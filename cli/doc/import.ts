@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { UserError } from "../../lib/config/user-error.js";
 import { moduleOf, type NaimDocument } from "../../lib/model/document/document.js";
 import { sourceOf, writeDocuments } from "../../lib/model/document/folder.js";
@@ -13,6 +14,8 @@ const WARNINGS_SHOWN = 20;
 
 /** Writes every module that compiles. If any does not, the exit status says so. */
 export function importYang(yangDir: string, options: { out: string; features?: string[]; json: boolean }): void {
+  // An import ends before V8's inlining of its recursive functions pays off: without it, a quarter less CPU time.
+  setFlagsFromString("--no-turbo-inlining");
   const sources = readYangFolder(yangDir);
   if (sources.length === 0) throw new UserError(`${yangDir} holds no .yang files. Name a folder that does.`);
   const features = parseFeatures(options.features ?? []);

@@ -31,7 +31,7 @@ describe("gives back the same JSON", () => {
 
   it("for any text and any annotation", () => {
     const pieces = [
-      ..."a \t\n\r`\\*_#>-,:&;<|\u001b\u00a0\u2028\ufeff\ud800😀",
+      ...Array.from("a \t\n\r`\\*_#>-,:&;<|\u001b\u00a0\u2028\ufeff\ud800😀"),
       "&#10;",
       "JSON ",
       "(none)",

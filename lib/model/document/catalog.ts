@@ -1,7 +1,8 @@
 // What a process must know of each Document in order to leave it unopened.
+import { cached } from "../memo.js";
 import type { ModuleInfo } from "../schema.js";
 import type { NaimDocument } from "./document.js";
-import { parseSchemaPath, type Step } from "./schema-path.js";
+import { splitName } from "./schema-path.js";
 
 export interface CatalogEntry extends ModuleInfo {
   readonly belongsTo?: string;
@@ -37,32 +38,46 @@ export interface Change {
   readonly position: number;
 }
 
-/** The part of the schema tree that leads to augments and deviations. */
+/** A change whose target lies further down. */
+interface Descending {
+  readonly list: "augments" | "deviations";
+  readonly change: Change;
+  /** The steps still to take. */
+  readonly rest: string;
+}
+
+/** The part of the schema tree that leads to augments and deviations. It grows only where it is looked at. */
 export class Overlay {
   readonly augments: Change[] = [];
   readonly deviations: Change[] = [];
-  readonly #below = new Map<string, Overlay>();
+  readonly #descending: Descending[] = [];
+  #below: Map<string, Overlay> | undefined;
+
+  private constructor(private readonly module: string) {}
 
   static of(catalog: readonly CatalogEntry[]): Overlay {
-    const root = new Overlay();
+    const root = new Overlay("");
     for (const entry of catalog) {
-      entry.augments.forEach((target, position) => root.#reach(target).augments.push({ entry, position }));
-      entry.deviations.forEach((target, position) => root.#reach(target).deviations.push({ entry, position }));
+      for (const list of ["augments", "deviations"] as const) {
+        entry[list].forEach((rest, position) => root.#descending.push({ list, change: { entry, position }, rest }));
+      }
     }
     return root;
   }
 
   below(module: string, name: string): Overlay | undefined {
-    return this.#below.get(`${module}:${name}`);
+    return (this.#below ??= this.#descend()).get(`${module}:${name}`);
   }
 
-  #reach(target: string): Overlay {
-    return parseSchemaPath(target).reduce<Overlay>((overlay, step) => overlay.#grow(step), this);
-  }
-
-  #grow({ module, name }: Step): Overlay {
-    const overlay = this.below(module, name) ?? new Overlay();
-    this.#below.set(`${module}:${name}`, overlay);
-    return overlay;
+  #descend(): Map<string, Overlay> {
+    const below = new Map<string, Overlay>();
+    for (const { list, change, rest } of this.#descending.splice(0)) {
+      const end = rest.indexOf("/", 1);
+      const { module, name } = splitName(end < 0 ? rest.slice(1) : rest.slice(1, end), this.module);
+      const overlay = cached(below, `${module}:${name}`, () => new Overlay(module));
+      if (end < 0) overlay[list].push(change);
+      else overlay.#descending.push({ list, change, rest: rest.slice(end) });
+    }
+    return below;
   }
 }

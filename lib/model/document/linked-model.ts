@@ -30,11 +30,12 @@ export class LinkedModel implements Model {
   readonly #documents = new Map<string, NaimDocument>();
   readonly #typedefs = new Map<string, Typedef>();
   readonly #derived = new Map<string, ReadonlySet<string>>();
-  readonly #nodes = new Map<string, LinkedNode | undefined>();
+  readonly #nodes = new Map<number, LinkedNode | undefined>();
   readonly #naming = new Map<string, readonly LinkedNode[]>();
   #topLevel: readonly TopLevelEntry[] | undefined;
   #identities: { readonly derived: Map<string, readonly string[]>; readonly disabled: Set<string> } | undefined;
-  #constraints: { readonly paths: readonly string[]; readonly names: Map<string, readonly number[]> } | undefined;
+  #constraints: ConstraintIndex | undefined;
+  #constrained: Map<string, readonly number[]> | undefined;
 
   constructor(
     readonly source: DocumentSource,
@@ -79,20 +80,17 @@ export class LinkedModel implements Model {
 
   constraintsNaming(name: string): readonly LinkedNode[] {
     return cached(this.#naming, name, () => {
-      if (!this.#constraints) {
-        const { paths, names } = this.source.index?.constraints() ?? indexConstraints(this);
-        this.#constraints = { paths, names: new Map(names) };
-      }
-      const { paths, names } = this.#constraints;
-      return (names.get(name) ?? []).flatMap((position) => this.#nodeAt(paths[position]!) ?? []);
+      const index = (this.#constraints ??= this.source.index?.constraints() ?? indexConstraints(this));
+      this.#constrained ??= new Map(index.names);
+      return (this.#constrained.get(name) ?? []).flatMap((position) => this.#nodeAt(index, position) ?? []);
     });
   }
 
-  #nodeAt(schemaPath: string): LinkedNode | undefined {
-    return cached(this.#nodes, schemaPath, () => {
-      const slash = schemaPath.lastIndexOf("/");
-      const parent = slash === 0 ? this.root : this.#nodeAt(schemaPath.slice(0, slash));
-      const { module, name } = splitName(schemaPath.slice(slash + 1), parent?.module);
+  #nodeAt(index: ConstraintIndex, position: number): LinkedNode | undefined {
+    if (position < 0) return this.root;
+    return cached(this.#nodes, position, () => {
+      const parent = this.#nodeAt(index, index.parents[position]!);
+      const { module, name } = splitName(index.steps[position]!, parent?.module);
       return parent?.childrenIn(module).find((child) => child.name === name);
     });
   }

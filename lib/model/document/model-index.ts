@@ -1,9 +1,10 @@
 // Facts about a whole model. They are stored beside its Documents, so that no process needs to open them all.
+import { cached } from "../memo.js";
 import type { NodeKind } from "../schema.js";
 import { type DocumentItem, groupingOf, moduleOf, type NaimDocument, type NodeFacts } from "./document.js";
 import type { LinkedModel } from "./linked-model.js";
 import { flatten, type LinkedNode } from "./linked-node.js";
-import { appendStep } from "./schema-path.js";
+import { formatStep } from "./schema-path.js";
 import { memberTypes } from "./type-resolver.js";
 
 export interface TopLevelEntry {
@@ -20,9 +21,11 @@ export interface IdentityIndex {
 }
 
 export interface ConstraintIndex {
-  /** The schema paths of the nodes that have a must, a when or a leafref. */
-  readonly paths: readonly string[];
-  /** Each name that they test for, with positions in `paths`. */
+  /** The nodes that have a must, a when or a leafref, and their ancestors, each as a step of a schema path. */
+  readonly steps: readonly string[];
+  /** For each step, the position of the one before it; -1 at the top level. */
+  readonly parents: readonly number[];
+  /** Each name that is tested for, with the positions of the nodes that do so. */
   readonly names: readonly (readonly [string, readonly number[]])[];
 }
 
@@ -50,35 +53,29 @@ export function indexIdentities(model: LinkedModel): IdentityIndex {
   return { derived: [...derived], disabled };
 }
 
+/** Links no subtree that has no constraint. */
 export function indexConstraints(model: LinkedModel): ConstraintIndex {
-  const paths: string[] = [];
+  const [steps, parents]: [string[], number[]] = [[], []];
   const names = new Map<string, number[]>();
   const tested = new Map<string, string[]>();
-  visitConstrained(model, (_node, path, expressions) => {
-    for (const xpath of expressions) if (!tested.has(xpath)) tested.set(xpath, namesTested(xpath));
-    for (const name of new Set(expressions.flatMap((xpath) => tested.get(xpath)!))) append(names, name, paths.length);
-    paths.push(path);
-  });
-  return { paths, names: [...names] };
-}
-
-/** Visits each node that has a must, a when or a leafref, and links no subtree that has none. */
-export function visitConstrained(
-  model: LinkedModel,
-  visit: (node: LinkedNode, schemaPath: string, expressions: readonly string[]) => void,
-): void {
   const constrainedBelow = subtreeSum((node) => expressionsOf(model, node).length);
-  const walk = (parent: LinkedNode, parentPath: string): void => {
+  const walk = (parent: LinkedNode, parentPosition: number): void => {
     for (const node of parent.children) {
       const expressions = expressionsOf(model, node.source);
       const descend = node.overlay !== undefined || constrainedBelow(node.document!, node.source.children) > 0;
       if (expressions.length === 0 && !descend) continue;
-      const path = appendStep(parentPath, parent.module, node);
-      if (expressions.length > 0) visit(node, path, expressions);
-      if (descend) walk(node, path);
+      const position = steps.push(formatStep(node, parent.module)) - 1;
+      parents.push(parentPosition);
+      for (const xpath of expressions) {
+        for (const name of cached(tested, xpath, namesTested)) {
+          if (names.get(name)?.at(-1) !== position) append(names, name, position);
+        }
+      }
+      if (descend) walk(node, position);
     }
   };
-  walk(model.root, "");
+  walk(model.root, -1);
+  return { steps, parents, names: [...names] };
 }
 
 /** Every schema node but the root, inputs and outputs. */

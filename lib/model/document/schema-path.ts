@@ -18,10 +18,10 @@ export function parseSchemaPath(path: string): Step[] {
   return steps;
 }
 
-export function appendStep(path: string, parentModule: string | undefined, step: Step): string {
-  return step.module === parentModule ? `${path}/${step.name}` : `${path}/${step.module}:${step.name}`;
+export function formatStep({ module, name }: Step, parentModule: string | undefined): string {
+  return module === parentModule ? name : `${module}:${name}`;
 }
 
 export function formatSchemaPath(steps: readonly Step[]): string {
-  return steps.reduce((path, step, index) => appendStep(path, steps[index - 1]?.module, step), "");
+  return steps.reduce((path, step, index) => `${path}/${formatStep(step, steps[index - 1]?.module)}`, "");
 }
