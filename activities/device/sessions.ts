@@ -30,6 +30,9 @@ export class Sessions {
   }
 
   release(session: Session): void {
+    // Neither belongs to whoever has the session next.
+    session.takeWarnings();
+    session.takeTranscript();
     this.pool.release(session);
   }
 
@@ -41,7 +44,6 @@ export class Sessions {
       try {
         return await work(session);
       } finally {
-        session.takeWarnings();
         this.release(session);
       }
     };

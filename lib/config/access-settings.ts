@@ -6,7 +6,7 @@ const rule = {
   properties: {
     operations: {
       type: "array",
-      items: { enum: ["read", "write", "create", "update", "replace", "delete", "get", "get-config", "rpc", "action"] },
+      items: { enum: ["read", "write", "create", "update", "replace", "delete", "rpc", "action"] },
       description: "Default: all.",
     },
     devices: { ...texts, description: "Names and group:NAME. Default: all." },
@@ -51,9 +51,10 @@ export const accessSchema = {
     roles: { type: "object", default: {}, additionalProperties: role },
     writes_per_minute: {
       ...section,
+      description: "Transactions that write. Five minutes' worth may come at once.",
       properties: {
         principal: { type: "integer", minimum: 1, default: 600 },
-        device: { type: "integer", minimum: 1, default: 120 },
+        device: { type: "integer", minimum: 1, default: 60 },
       },
     },
   },

@@ -3,6 +3,7 @@ import type { Edit } from "../model/data/edit.js";
 import type { InstancePath } from "../model/data/path.js";
 import type { Tree } from "../model/data/tree.js";
 import type { Model } from "../model/schema.js";
+import type { RpcError } from "./device-error.js";
 
 /** What a device offers, from its capabilities, its vendor's profile and the inventory. */
 export interface Traits {
@@ -27,6 +28,13 @@ export interface SessionIdentity {
   readonly username: string;
   /** By the device's clock. Ids start again after a reboot, so an id alone proves nothing. */
   readonly loginTime?: string;
+}
+
+/** One request and what came back, for the audit trail. Data is left out, since only the model tells its secrets. */
+export interface Exchange {
+  /** The message as sent, without credentials of the transport. */
+  readonly request: string;
+  reply: "none" | "ok" | "data" | readonly RpcError[];
 }
 
 export interface ModuleEntry {
@@ -61,6 +69,8 @@ export interface Session {
   takeWarnings(): string[];
   /** One round trip that changes nothing, to show that the session is alive. */
   probe(): Promise<void>;
+  /** The exchanges since the last call of this method. */
+  takeTranscript(): Exchange[];
   /** Asks the device once per session. */
   identity(): Promise<SessionIdentity>;
   /**

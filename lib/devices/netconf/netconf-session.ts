@@ -7,7 +7,7 @@ import { decodeTreeInTurns, schemaChild } from "../../model/xml/decode.js";
 import { element, type XmlElement } from "../../model/xml/element.js";
 import { DeviceError } from "../device-error.js";
 import { fetchYang } from "../fetch-yang.js";
-import type { ModuleEntry, Session, SessionIdentity, Traits, WritableDatastore } from "../session.js";
+import type { Exchange, ModuleEntry, Session, SessionIdentity, Traits, WritableDatastore } from "../session.js";
 import { fitToData, respell } from "./adapt-edits.js";
 import type { Channel } from "./channel.js";
 import type { Dialect } from "./dialect.js";
@@ -60,6 +60,10 @@ export class NetconfSession implements Session {
 
   async probe(): Promise<void> {
     await listSessions(this.rpc);
+  }
+
+  takeTranscript(): Exchange[] {
+    return this.#rpc.transcript.splice(0);
   }
 
   async identity(): Promise<SessionIdentity> {

@@ -1,6 +1,7 @@
 // Remote procedure calls (RFC 6241 section 4), one in flight at a time.
 import { childNamed, element, type XmlElement } from "../../model/xml/element.js";
 import { DeviceError } from "../device-error.js";
+import type { Exchange } from "../session.js";
 import type { Channel } from "./channel.js";
 import { BASE } from "./names.js";
 import { get } from "./operations.js";
@@ -16,6 +17,7 @@ export class RpcClient {
   #nextId = 1;
   #queue: Promise<unknown> = Promise.resolve();
   #warnings: string[] = [];
+  readonly transcript: Exchange[] = [];
 
   constructor(
     private readonly channel: Channel,
@@ -76,6 +78,8 @@ export class RpcClient {
       name === "rpc-reply" && (attributes.find((each) => each.name === "message-id")?.value ?? id) === id;
     const { name } = operation;
     if (id === "1" && this.profile.sleeps_on_first_rpc) this.#nudgeAfter(FIRST_NUDGE_MS);
+    const exchange: Exchange = { request, reply: "none" };
+    this.transcript.push(exchange);
     const reply = await this.channel.exchange({
       name,
       request,
@@ -86,6 +90,7 @@ export class RpcClient {
       isAnswer,
     });
     const errors = rpcErrorsIn(reply);
+    exchange.reply = errors.length > 0 ? errors : childNamed(reply, "ok") ? "ok" : "data";
     if (!errors.every(isWarning)) throw refusal(name, errors);
     for (const warning of errors) this.warn(`The device warned on ${name}: ${describeRpcError(warning)}`);
     return reply;
