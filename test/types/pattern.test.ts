@@ -25,7 +25,7 @@ const { pattern } = fc.letrec<{ pattern: string; piece: string }>((tie) => ({
     .array(fc.array(tie("piece"), { maxLength: 3 }), { minLength: 1, maxLength: 2 })
     .map((branches) => branches.map((pieces) => pieces.join("")).join("|")),
 }));
-const text = fc.string({ unit: fc.constantFrom(..."aaabbc1_-.^$ \nλÉ٣😀"), maxLength: 4 });
+const text = fc.string({ unit: fc.constantFrom(...Array.from("aaabbc1_-.^$ \nλÉ٣😀")), maxLength: 4 });
 
 test("agrees with xspattern", () => {
   let matches = 0;

@@ -167,3 +167,9 @@ test("a filter selects paths from its target, and is checked against the model",
   expect(checkXPath(model, top, "count(item)")).toMatch(/needs nodes/);
   expect(checkXPath(model, top, "if:item")).toMatch(/unknown prefix "if"/);
 });
+
+test("a filter whose work explodes is ended", () => {
+  const large = { "x:top": { item: Array.from({ length: 5000 }, (_, id) => ({ id })) } };
+  expect(selectXPath(model, large, "//*[//*[//*[//id]]]/id")).toHaveLength(5000);
+  expect(() => selectXPath(model, large, "/top/item[../item/id < ../item/id]")).toThrow(/too costly/);
+});

@@ -48,7 +48,7 @@ export function showValue(node: SchemaNode, raw: unknown): string {
   return typeof raw === "string" ? quote(raw) : String(raw);
 }
 
-export function quote(text: string): string {
+function quote(text: string): string {
   return JSON.stringify(text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text);
 }
 

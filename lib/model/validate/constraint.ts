@@ -1,4 +1,5 @@
 import type { InstancePath } from "../data/path.js";
+import type { Tree } from "../data/tree.js";
 import { memo } from "../memo.js";
 import type { SchemaNode } from "../schema.js";
 import type { DataNode } from "../xpath/data-node.js";
@@ -26,6 +27,8 @@ export interface Constraint {
   /** True if adding nodes elsewhere cannot break it. */
   survivesCreation?(): boolean;
   reaches(): readonly Reach[];
+  /** A quick test on the JSON of an instance of `context`. False decides nothing. */
+  isPlainlyMet?(tree: Tree): boolean;
   /** Throws an XPathError if it cannot be evaluated. */
   check(instance: DataNode): readonly Violation[];
   /** Whether a change had a hand in a violation that was there before it too. */

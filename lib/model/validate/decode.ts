@@ -100,20 +100,20 @@ class Decoder {
 
   tree(field: Field, raw: unknown): Tree | undefined {
     if (!isTree(raw)) return this.misshapen(field.node, "an object");
-    const names = Object.keys(raw);
     let copy: Map<string, Data> | undefined;
     let chosen: SchemaNode[] | undefined;
-    for (let at = 0; at < names.length; at++) {
-      const name = names[at] as string;
+    let count = 0;
+    for (const name in raw) {
       const given = raw[name];
       this.pointer.push(name);
       const child = field.children.get(name) ?? this.resolve(field.node, name);
       let value = child && this.data(child, given);
       const member = child?.node.member ?? name;
-      if (!copy && (value !== given || member !== name)) copy = new Map(Object.entries(raw).slice(0, at));
+      if (!copy && (value !== given || member !== name)) copy = new Map(Object.entries(raw).slice(0, count));
       if (copy?.has(member)) value = this.report("duplicate", `${member} is given twice`, "each member once");
       if (value !== undefined) copy?.set(member, value);
       if (child?.cases.length && !(Array.isArray(given) && !given.length)) this.choose(child, (chosen ??= []));
+      count++;
       this.pointer.pop();
     }
     return copy ? Object.fromEntries(copy) : raw;
@@ -150,17 +150,20 @@ class Decoder {
   private entries(field: Field, raw: unknown): Data | undefined {
     const { node } = field;
     if (!Array.isArray(raw)) return this.misshapen(node, node.kind === "list" ? "an array of objects" : "an array");
-    const seen = new Set<unknown>();
-    const entries: (Tree | Value)[] = [];
+    const seen = raw.length > 1 ? new Set<unknown>() : undefined;
+    let copy: unknown[] | undefined;
     for (let at = 0; at < raw.length; at++) {
       this.pointer.push(at);
-      const entry = node.kind === "list" ? this.tree(field, raw[at]) : this.leaf(field, raw[at]);
-      const id = entry === undefined ? undefined : this.identify(node, entry, raw[at]);
-      if (id !== undefined && seen.size === seen.add(id).size) this.duplicate(node, entry as Tree | Value);
-      else if (id !== undefined) entries.push(entry as Tree | Value);
+      const given: unknown = raw[at];
+      let entry = node.kind === "list" ? this.tree(field, given) : this.leaf(field, given);
+      const id = entry === undefined ? undefined : this.identify(node, entry, given);
+      if (id === undefined) entry = undefined;
+      else if (seen && seen.size === seen.add(id).size) entry = this.duplicate(node, entry as Tree | Value);
+      if (entry !== given || entry === undefined) copy ??= raw.slice(0, at);
+      if (entry !== undefined) copy?.push(entry);
       this.pointer.pop();
     }
-    return (entries.length === raw.length && entries.every((entry, at) => entry === raw[at]) ? raw : entries) as Data;
+    return (copy ?? raw) as Data;
   }
 
   /** What must differ between entries; undefined if a key is lacking. Only configured leaf-lists are sets. */
@@ -186,11 +189,11 @@ class Decoder {
     this.report("missing-element", `The entry of ${list.name} lacks its key ${key}`, expected);
   }
 
-  private duplicate(node: SchemaNode, entry: Tree | Value): void {
+  private duplicate(node: SchemaNode, entry: Tree | Value): undefined {
     const what = isTree(entry)
       ? node.keys.map((key) => `${key} ${showValue(node.child(key) ?? node, entry[key])}`).join(" and ")
       : showValue(node, entry);
-    this.report("duplicate", `${node.name} has ${what} twice`, "each entry once");
+    return this.report("duplicate", `${node.name} has ${what} twice`, "each entry once");
   }
 
   private misshapen(node: SchemaNode, shape: string): undefined {

@@ -1,7 +1,7 @@
 // Mandatory nodes, the number of entries, and unique (RFC 7950 sections 7.6.5, 7.7.5, 7.7.6, 7.8.3 and 7.9.4).
 import { formatStep } from "../data/path.js";
 import { entriesOf } from "../data/select.js";
-import { isTree, memberOf, type Tree } from "../data/tree.js";
+import { type Data, isTree, memberOf, type Tree } from "../data/tree.js";
 import type { SchemaNode } from "../schema.js";
 import { describeType, shortList } from "../types/describe.js";
 import type { DataNode } from "../xpath/data-node.js";
@@ -27,7 +27,7 @@ function isDemanded(parent: DataNode, node: SchemaNode): boolean {
   return casesOf(node).every((own) => isChosen(parent, own)) && isAllowed(parent, node);
 }
 
-function countOf({ data }: DataNode, list: SchemaNode): number {
+function countOf(data: Data, list: SchemaNode): number {
   return entriesOf(memberOf(data as Tree, list.member)).length;
 }
 
@@ -39,12 +39,14 @@ function at(parent: DataNode, node: SchemaNode, tag: string, message: string, ex
 
 function mandatory(node: SchemaNode, context: SchemaNode): Constraint {
   const isChoice = node.kind === "choice";
+  const leaves = (isChoice ? node.dataChildren : [node]).filter(({ kind }) => kind === "leaf");
   return {
     kind: "mandatory",
     node,
     context,
     statement: `the mandatory ${node.name}`,
     reaches: under(context, isChoice ? [] : [node]),
+    isPlainlyMet: (tree) => leaves.some(({ member }) => Object.hasOwn(tree, member)),
     check(parent) {
       if ((isChoice ? isChosen(parent, node) : parent.holds(node)) || !isDemanded(parent, node)) return SATISFIED;
       if (!isChoice) return at(parent, node, "missing-element", `${node.name} is mandatory`, describeType(node));
@@ -62,12 +64,13 @@ function minElements(node: SchemaNode, context: SchemaNode): Constraint {
     context,
     statement: `min-elements ${node.minElements}`,
     reaches: under(context, [node]),
+    isPlainlyMet: (tree) => countOf(tree, node) >= node.minElements,
     check(parent) {
-      const count = countOf(parent, node);
+      const count = countOf(parent.data, node);
       if (count >= node.minElements || (count === 0 && !isDemanded(parent, node))) return SATISFIED;
       return at(parent, node, "too-few-elements", `${node.name} has ${entries(count)} but needs ${expected}`, expected);
     },
-    isTouched: (before, after) => countOf(after, node) < countOf(before, node),
+    isTouched: (before, after) => countOf(after.data, node) < countOf(before.data, node),
   };
 }
 
@@ -79,8 +82,9 @@ function maxElements(node: SchemaNode, context: SchemaNode): Constraint {
     context,
     statement: `max-elements ${node.maxElements}`,
     reaches: under(context, [node]),
+    isPlainlyMet: (tree) => countOf(tree, node) <= node.maxElements,
     check(parent) {
-      const count = countOf(parent, node);
+      const count = countOf(parent.data, node);
       if (count <= node.maxElements) return SATISFIED;
       return at(
         parent,
@@ -90,7 +94,7 @@ function maxElements(node: SchemaNode, context: SchemaNode): Constraint {
         expected,
       );
     },
-    isTouched: (before, after) => countOf(after, node) > countOf(before, node),
+    isTouched: (before, after) => countOf(after.data, node) > countOf(before.data, node),
   };
 }
 

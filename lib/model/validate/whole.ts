@@ -4,13 +4,10 @@ import { memberOf, type Tree } from "../data/tree.js";
 import { memo } from "../memo.js";
 import type { Model, SchemaNode } from "../schema.js";
 import type { DataNode } from "../xpath/data-node.js";
-import { accessibleTree, conditionsOf, mayBeImplied } from "./accessible-tree.js";
+import { accessibleTree, mayBeImplied } from "./accessible-tree.js";
 import { Checker, type Constraint, type Violation } from "./constraint.js";
 import { constraintsOf, isChoiceOrCase, writableChildren } from "./constraints-of.js";
 import { decodeJson, type Problem } from "./decode.js";
-
-// XPath tells nodes apart by identity, so they are kept. In a list this long it pays to find out if any is evaluated.
-const MANY_ENTRIES = 100;
 
 export interface Verdict {
   /** Faults in names and values. While there are any, constraints are not judged. */
@@ -33,20 +30,17 @@ export function checkSubtree(
   applies?: (constraint: Constraint) => boolean,
 ): Violation[] {
   const violations: Violation[] = [];
-  function visit(instance: DataNode, agenda: Agenda, keepsNodes: boolean): void {
+  function visit(instance: DataNode, agenda: Agenda): void {
     for (const constraint of agenda.constraints) {
       if (applies?.(constraint) === false) continue;
       for (const violation of checker.check(constraint, instance)) violations.push(violation);
     }
     for (const child of agenda.children) {
-      const data = memberOf(instance.data as Tree, child.node.member);
-      if (data === undefined && !child.mattersIfAbsent) continue;
-      const keeps = keepsNodes && !(entriesOf(data).length > MANY_ENTRIES && !child.hasXPath);
-      for (const each of keeps ? instance.children(child.node) : instance.instances(child.node))
-        visit(each, child, keeps);
+      if (child.isPlainlyValidIn(instance.data as Tree)) continue;
+      for (const each of instance.children(child.node)) visit(each, child);
     }
   }
-  visit(top, agendaOf(top.schema), true);
+  visit(top, agendaOf(top.schema));
   return violations;
 }
 
@@ -57,7 +51,6 @@ class Agenda {
   readonly constraints: readonly Constraint[];
   private below: readonly Agenda[] | undefined;
   private matters: boolean | undefined;
-  private usesXPath: boolean | undefined;
 
   constructor(readonly node: SchemaNode) {
     this.constraints = [node, ...within(node)].flatMap(constraintsOf).filter(({ context }) => context === node);
@@ -71,17 +64,27 @@ class Agenda {
       .filter(({ node, constraints }) => constraints.length > 0 || node.kind === "container" || node.kind === "list"));
   }
 
-  get mattersIfAbsent(): boolean {
+  private get mattersIfAbsent(): boolean {
     return (this.matters ??=
       mayBeImplied(this.node) &&
       (this.constraints.some(({ kind }) => kind === "must" || kind === "mandatory") ||
         this.children.some((child) => child.mattersIfAbsent)));
   }
 
-  get hasXPath(): boolean {
-    return (this.usesXPath ??=
-      this.constraints.some(({ node, context }) => node === context || conditionsOf(node).length > 0) ||
-      this.children.some((child) => child.hasXPath));
+  /** Most of a large configuration can be passed from its JSON alone, with no accessible tree built for it. */
+  isPlainlyValidIn(parent: Tree): boolean {
+    const data = memberOf(parent, this.node.member);
+    const entries = entriesOf(data);
+    if (data === undefined || (entries.length === 0 && Array.isArray(data))) return !this.mattersIfAbsent;
+    if (this.node.kind !== "list") return this.isPlainlyValid(data as Tree);
+    for (const entry of entries) if (!this.isPlainlyValid(entry as Tree)) return false;
+    return true;
+  }
+
+  private isPlainlyValid(tree: Tree): boolean {
+    for (const constraint of this.constraints) if (!constraint.isPlainlyMet?.(tree)) return false;
+    for (const child of this.children) if (!child.isPlainlyValidIn(tree)) return false;
+    return true;
   }
 }
 

@@ -16,6 +16,8 @@ export interface View {
    * false(), and an identity of any module equals its bare name.
    */
   readonly isLoose?: boolean;
+  /** Told of the work that evaluation does, in nodes. It may throw to end it. */
+  readonly spend?: (nodes: number) => void;
 }
 
 const NONE: readonly DataNode[] = [];
@@ -53,6 +55,7 @@ export class DataNode {
   /** The string-value of XPath 1.0 section 5. */
   get text(): string {
     if (this.schema.type) return lexical(this.data as Value);
+    this.view.spend?.(this.schema.dataChildren.length);
     return this.allChildren()
       .map((child) => child.text)
       .join("");
@@ -101,8 +104,7 @@ export class DataNode {
     return nodes;
   }
 
-  /** As `children`, but with new nodes that are not kept, for a walk that evaluates no XPath. */
-  instances(child: SchemaNode): readonly DataNode[] {
+  private instances(child: SchemaNode): readonly DataNode[] {
     const data = this.dataOf(child);
     if (data === undefined) return this.view.implied?.(this, child) ?? NONE;
     if (!isSequence(child)) return [new DataNode(child, data, this)];

@@ -11,10 +11,18 @@ import { expressionOf } from "./schema-tree.js";
 import { type Lookup, type Segment, segmentsOf, usesContext, usesCurrent } from "./segments.js";
 import { type Binary, type Expr, type PathExpr, requireNodes, XPathError } from "./syntax.js";
 
+// A filter comes from outside, and nested searches multiply. This is enough to search a million leaves.
+const MOST_FILTER_WORK = 20_000_000;
+
 /** The paths of the nodes that a filter selects from each node at `from`. Defaults are not filled in. */
 export function selectPaths(model: Model, tree: Tree, filter: Expr, from: InstancePath = []): InstancePath[] {
   requireNodes(filter, "a filter");
-  const starts = new DataNode(model.root, tree).find(from);
+  let work = 0;
+  const spend = (nodes: number): void => {
+    if ((work += nodes) > MOST_FILTER_WORK)
+      throw new XPathError("the XPath filter is too costly; name its steps instead of searching");
+  };
+  const starts = new DataNode(model.root, tree, undefined, 0, { spend }).find(from);
   const selections = (usesContext(filter) || usesCurrent(filter) ? starts : starts.slice(0, 1)).map(
     (start) => evaluate(filter, start) as NodeSet,
   );
@@ -48,7 +56,7 @@ function valueOf(expr: Expr, context: Context): Result {
     case "filter":
       return keep(nodesOf(expr.nodes, context), expr.predicates, context.current);
     case "path":
-      return follow(expr, context);
+      return expr.start === "root" && isConstant(expr) ? followOnce(expr, context) : follow(expr, context);
     case "binary":
       return operate(expr, context);
   }
@@ -85,11 +93,22 @@ function keep(candidates: NodeSet, predicates: readonly Expr[], current: DataNod
   let nodes = candidates;
   for (const predicate of predicates) {
     const size = nodes.length;
+    current.view.spend?.(size);
     nodes = nodes.filter((node, at) => {
       const result = valueOf(predicate, { node, position: at + 1, size, current });
       return typeof result === "number" ? result === at + 1 : asBoolean(result);
     });
   }
+  return nodes;
+}
+
+const isConstant = memo((path: PathExpr) => !usesCurrent(path));
+
+function followOnce(path: PathExpr, context: Context): NodeSet {
+  const { root } = context.node;
+  const nodes = root.selections?.get(path) ?? follow(path, context);
+  // A small result may rest on a default whose when is still being evaluated.
+  if (nodes.length > FEW) (root.selections ??= new Map()).set(path, nodes);
   return nodes;
 }
 
@@ -118,6 +137,7 @@ function select(node: DataNode, segment: Segment, current: DataNode): NodeSet {
     const found = fewest.length > FEW ? lookUp(candidates, lookup, current) : fewest;
     if (found.length < fewest.length) fewest = found;
   }
+  node.view.spend?.(fewest.length);
   return keep(fewest, segment.varying, current);
 }
 
@@ -127,6 +147,7 @@ function selectFixed(node: DataNode, segment: Segment): NodeSet {
   let isCostly = false;
   for (const step of segment.steps) {
     nodes = nodes.length === 1 ? along(nodes[0] as DataNode, step) : nodes.flatMap((parent) => along(parent, step));
+    node.view.spend?.(nodes.length + 1);
     isCostly ||= nodes.length > FEW;
   }
   nodes = keep(nodes, segment.fixed, node);

@@ -62,8 +62,15 @@ export function compare(operator: Comparison, left: Result, right: Result, modul
       ? compare(MIRRORED[operator], right, left, module)
       : compareAtoms(operator, left, right);
   }
-  if (typeof right === "object") return compareSets(operator, left, right);
   const [first] = left;
+  first?.view.spend?.(
+    typeof right !== "object"
+      ? left.length
+      : operator === "="
+        ? Math.min(left.length, right.length)
+        : left.length * right.length,
+  );
+  if (typeof right === "object") return compareSets(operator, left, right);
   if (typeof right === "boolean") {
     return compareAtoms(operator, first !== undefined && !(first.view.isLoose && first.data === false), right);
   }
