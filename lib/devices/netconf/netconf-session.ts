@@ -63,7 +63,7 @@ export class NetconfSession implements Session {
   }
 
   takeTranscript(): Exchange[] {
-    return this.#rpc.transcript.splice(0);
+    return this.rpc.transcript.splice(0);
   }
 
   async identity(): Promise<SessionIdentity> {
