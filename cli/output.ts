@@ -18,12 +18,34 @@ export function printable(text: string): string {
   });
 }
 
+let hasPrinted = false;
+
 /** Prints `result` as JSON under `--json`, and otherwise what `text` makes of it. */
 export function print<T>(json: boolean, result: T, text: (result: T) => string): void {
+  hasPrinted = true;
   process.stdout.write(`${printable(json ? JSON.stringify(result, null, 2) : text(result))}\n`);
 }
 
+/** Under `--json` there is exactly one value on standard output: the result, or else this. */
+export function printFailure(error: string): void {
+  if (!hasPrinted) print(true, { error }, String);
+}
+
+let hasStatusLine = false;
+
+/** A line on a terminal that the next one replaces. It is cut short, since a wrapped line could not be erased. */
+export function setStatusLine(line: string): void {
+  hasStatusLine = true;
+  process.stderr.write(`\r\u001b[K${line.slice(0, (process.stderr.columns || 80) - 1)}`);
+}
+
+export function clearStatusLine(): void {
+  if (hasStatusLine) process.stderr.write("\r\u001b[K");
+  hasStatusLine = false;
+}
+
 export function progress(line: string): void {
+  clearStatusLine();
   process.stderr.write(`${printable(line)}\n`);
 }
 

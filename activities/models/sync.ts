@@ -64,7 +64,7 @@ export class ModelSync {
     const isCurrent = !refresh && known?.moduleSetId === session.moduleSetId;
     const model = isCurrent ? known.model : await this.modelOf(device, session, refresh);
     const facts = { model, moduleSetId: session.moduleSetId, ...abilities(session.traits) };
-    if (!isDeepStrictEqual(facts, known)) await this.models.setFacts(device, facts);
+    if (refresh || !isDeepStrictEqual(facts, known)) await this.models.setFacts(device, facts);
     return facts;
   }
 

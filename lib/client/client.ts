@@ -87,6 +87,10 @@ export class Client {
     return control.resolve(this.backend, id, resolution, wait);
   }
 
+  async syncTimes(): Promise<Map<string, number>> {
+    return (await this.backend.store()).models.syncTimes();
+  }
+
   /** Starts the engine ahead of the first request that needs it. */
   async warmUp(): Promise<void> {
     await this.backend.workflows();

@@ -20,7 +20,7 @@ export interface Synced {
 }
 
 /** Names, `group:NAME` and `!NAME`; no terms mean every device. */
-export function selectDevices({ config }: Backend, terms: readonly string[]): string[] {
+export function selectDevices({ config }: Pick<Backend, "config">, terms: readonly string[]): string[] {
   try {
     return terms.length > 0 ? resolveDevices(config(), terms, "") : [...config().devices.keys()];
   } catch (error) {

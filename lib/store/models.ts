@@ -86,6 +86,12 @@ export class Models {
     };
   }
 
+  /** When each device was last synced, in epoch milliseconds. */
+  async syncTimes(): Promise<Map<string, number>> {
+    const rows = await this.db.read.selectFrom("devices").select(["name", "synced_at"]).execute();
+    return new Map(rows.map(({ name, synced_at }) => [name, synced_at]));
+  }
+
   async setFacts(name: string, facts: DeviceFacts): Promise<void> {
     const values = { facts: JSON.stringify(facts), synced_at: Date.now() };
     await this.db.write((sql) =>
