@@ -1,42 +1,67 @@
-// The MCP server. It keeps no session state, and never touches a device.
+// The MCP server for one caller. It keeps no session state, and never touches a device.
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import {
   CallToolRequestSchema,
+  CompleteRequestSchema,
   ErrorCode,
+  GetPromptRequestSchema,
+  ListPromptsRequestSchema,
   ListResourcesRequestSchema,
+  ListResourceTemplatesRequestSchema,
   ListToolsRequestSchema,
   McpError,
   ReadResourceRequestSchema,
+  ToolSchema,
 } from "@modelcontextprotocol/sdk/types.js";
+import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
 import type { Client } from "../lib/client/client.js";
 import { isExposed } from "../lib/config/user-error.js";
 import { VERSION } from "../lib/config/version.js";
-import { operationIrSchema, SCHEMA_URI } from "../lib/ir/schema.js";
-import { parseViewUri } from "../lib/model/view/uri.js";
-import { renderView } from "../lib/model/view/view.js";
-import { TOOLS } from "./tools.js";
+import type { Caller } from "../lib/ir/access/caller.js";
+import { explainFailure } from "./failures.js";
+import { INSTRUCTIONS } from "./instructions.js";
+import { getPrompt, listPrompts } from "./prompts.js";
+import { complete, listResources, readResource, TEMPLATES } from "./resources.js";
+import type { Service } from "./service.js";
+import { callTool } from "./tools/call.js";
+import { TOOLS } from "./tools/tools.js";
 
-export function createServer(client: Client): Server {
-  const server = new Server({ name: "naim", version: VERSION }, { capabilities: { tools: {}, resources: {} } });
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: TOOLS.map(({ run: _, ...tool }) => tool) }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
-    const tool = TOOLS.find(({ name }) => name === params.name);
-    if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool ${params.name}`);
+const RESOURCE_NOT_FOUND = -32002;
+
+const OPTIONS = {
+  capabilities: { tools: {}, resources: {}, prompts: {}, completions: {} },
+  instructions: INSTRUCTIONS,
+  // The SDK would otherwise build one for each HTTP request.
+  jsonSchemaValidator: new AjvJsonSchemaValidator(),
+};
+
+/** `caller` is asked at each request, since the configuration may have changed. */
+export function createServer(service: Service, caller: () => Caller): Server {
+  const server = new Server({ name: "naim", title: "naim", version: VERSION }, OPTIONS);
+  const connect = (): Client => service.clientFor(caller());
+
+  async function answer<Result>(
+    work: () => Result | Promise<Result>,
+    code = ErrorCode.InvalidParams as number,
+  ): Promise<Result> {
     try {
-      return await tool.run(client, params.arguments ?? {}, signal);
+      return await work();
     } catch (error) {
-      if (!isExposed(error)) throw error;
-      return { isError: true, content: [{ type: "text", text: error.message }] };
+      throw new McpError(isExposed(error) ? code : ErrorCode.InternalError, explainFailure(error, service.log));
     }
-  });
-  server.setRequestHandler(ListResourcesRequestSchema, () => ({
-    resources: [{ uri: SCHEMA_URI, name: "Operation IR schema" }],
-  }));
-  server.setRequestHandler(ReadResourceRequestSchema, async ({ params: { uri } }) => {
-    if (uri === SCHEMA_URI)
-      return { contents: [{ uri, mimeType: "application/json", text: JSON.stringify(operationIrSchema) }] };
-    const view = parseViewUri(uri);
-    return { contents: [{ uri, mimeType: "text/markdown", text: renderView(await client.model(view.device), view) }] };
-  });
+  }
+
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: TOOLS.map((tool) => ToolSchema.parse(tool)) }));
+  server.setRequestHandler(CallToolRequestSchema, ({ params }, extra) => callTool(service, connect, params, extra));
+  server.setRequestHandler(ListResourcesRequestSchema, ({ params }) =>
+    answer(() => listResources(connect(), params?.cursor)),
+  );
+  server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: TEMPLATES }));
+  server.setRequestHandler(ReadResourceRequestSchema, ({ params: { uri } }) =>
+    answer(async () => ({ contents: [await readResource(connect(), uri)] }), RESOURCE_NOT_FOUND),
+  );
+  server.setRequestHandler(CompleteRequestSchema, ({ params }) => answer(() => complete(connect(), params)));
+  server.setRequestHandler(ListPromptsRequestSchema, listPrompts);
+  server.setRequestHandler(GetPromptRequestSchema, ({ params }) => answer(() => getPrompt(params)));
   return server;
 }

@@ -1,0 +1,57 @@
+// What every connection of one process shares. None of it is needed for a right answer, so any process can take any request.
+import type { Client } from "../lib/client/client.js";
+import type { Config } from "../lib/config/config.js";
+import type { Caller } from "../lib/ir/access/caller.js";
+import { LIMITS } from "../lib/ir/request/limits.js";
+import { Corrections } from "./tools/corrections.js";
+import { Shelf } from "./tools/shelf.js";
+
+/** Twice the limit on `operation_ir`, which grows by its escapes when it is sent as text. */
+export const MOST_MESSAGE_BYTES = 2 * LIMITS.bytes;
+
+/** How long answers under way may take once the server is asked to leave. */
+export const DRAIN_MS = 5000;
+
+export class Service {
+  readonly corrections = new Corrections();
+  readonly shelf: Shelf;
+  private readonly waits = new Set<AbortController>();
+  private isClosing = false;
+
+  constructor(
+    private readonly client: Client,
+    readonly config: () => Config,
+    /** For the operator. */
+    readonly log: (line: string) => void,
+  ) {
+    this.shelf = new Shelf(config);
+  }
+
+  clientFor(caller: Caller): Client {
+    return this.client.as(caller);
+  }
+
+  /** A failure is only logged, since the first request that needs the engine meets it again. */
+  warmUp(): void {
+    this.client.warmUp().catch((error: unknown) => this.log(`naim: ${(error as Error).message}`));
+  }
+
+  /** Has every wait return what it knows so far. The transactions go on. */
+  endWaits(): void {
+    this.isClosing = true;
+    for (const wait of this.waits) wait.abort();
+  }
+
+  /** Gives `work` a signal that ends with the request or the server. AbortSignal.any would leak on Node 20. */
+  async waiting<T>(request: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const wait = new AbortController();
+    if (this.isClosing || request.aborted) wait.abort();
+    request.addEventListener("abort", () => wait.abort());
+    this.waits.add(wait);
+    try {
+      return await work(wait.signal);
+    } finally {
+      this.waits.delete(wait);
+    }
+  }
+}

@@ -1,0 +1,53 @@
+// Runs one tool. Whatever goes wrong becomes a result that the model can read.
+import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
+import {
+  type CallToolRequest,
+  type CallToolResult,
+  ErrorCode,
+  McpError,
+  type ServerNotification,
+  type ServerRequest,
+} from "@modelcontextprotocol/sdk/types.js";
+import type { Client } from "../../lib/client/client.js";
+import type { Wait } from "../../lib/client/reports.js";
+import { escapeUnseen } from "../../lib/model/view/text.js";
+import { explainFailure, withoutInternals } from "../failures.js";
+import type { Service } from "../service.js";
+import { readArguments } from "./arguments.js";
+import { errorResult } from "./results.js";
+import { TOOLS } from "./tools.js";
+
+type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
+
+/** Only for a host that asked, since each notification costs a report. */
+function progressTo({ _meta, sendNotification }: Extra): Wait["onReport"] {
+  const progressToken = _meta?.progressToken;
+  if (progressToken === undefined) return undefined;
+  let progress = 0;
+  return ({ transaction_id, summary }) => {
+    const message = escapeUnseen(`${transaction_id}: ${withoutInternals(summary)}`);
+    const params = { progressToken, progress: ++progress, message };
+    sendNotification({ method: "notifications/progress", params }).catch(() => {});
+  };
+}
+
+export async function callTool(
+  service: Service,
+  connect: () => Client,
+  { name, arguments: given = {} }: CallToolRequest["params"],
+  extra: Extra,
+): Promise<CallToolResult> {
+  const tool = TOOLS.find((each) => each.name === name);
+  if (!tool) {
+    const names = TOOLS.map((each) => each.name).join(", ");
+    throw new McpError(ErrorCode.InvalidParams, `There is no such tool. The tools are ${names}.`);
+  }
+  try {
+    const [client, args, onReport] = [connect(), readArguments(tool, given), progressTo(extra)];
+    return await service.waiting(extra.signal, (signal) =>
+      tool.run({ service, client, wait: { signal, onReport } }, args),
+    );
+  } catch (error) {
+    return errorResult(explainFailure(error, service.log));
+  }
+}
