@@ -4,7 +4,7 @@ import { diff } from "../../lib/model/data/diff.js";
 import { applyEdits } from "../../lib/model/data/draft.js";
 import type { Edit } from "../../lib/model/data/edit.js";
 import { formatPath, type InstancePath } from "../../lib/model/data/path.js";
-import { pick } from "../../lib/model/data/select.js";
+import { getAt, pick } from "../../lib/model/data/select.js";
 import type { Tree } from "../../lib/model/data/tree.js";
 import { lineage, walk } from "../../lib/model/data/walk.js";
 import type { Model } from "../../lib/model/schema.js";
@@ -30,7 +30,8 @@ export function compareChanges(model: Model, cases: number, seed: number) {
         someEdit(model, random.pick(others), random),
       ).flat();
       const touched = edits.flatMap(({ path }) => [path, ...rivalPaths(model, path)]);
-      const known = pick(model, before, [...touched, ...constraintReads(model, touched, 0)]);
+      const existing = Math.min(...edits.map(({ path }) => existingSteps(before, path)));
+      const known = pick(model, before, [...touched, ...constraintReads(model, touched, existing)]);
       const wanted = applyEdits(model, known, edits);
       const changed = random.chance(50) ? diff(model, known, wanted).map(({ path }) => path) : touched;
       const { violations, removed, unchecked } = checkChange(model, known, wanted, changed);
@@ -54,6 +55,11 @@ function someEdit(model: Model, source: Tree, random: Random): Edit[] {
     random.pick([...walk(model.root, [], source)].filter(({ node }) => node.parent && !isKey(node))) ?? {};
   if (!path) return [];
   return [random.chance(30) ? { operation: "remove", path } : { operation: "replace", path, value: data }];
+}
+
+function existingSteps(tree: Tree, path: InstancePath): number {
+  const missing = path.findIndex(({ keys }, at) => keys && getAt(tree, path.slice(0, at + 1)) === undefined);
+  return missing < 0 ? path.length : missing;
 }
 
 function rivalPaths(model: Model, path: InstancePath): InstancePath[] {

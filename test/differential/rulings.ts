@@ -1,5 +1,4 @@
 // Where yanglint 2.1 departs from the RFCs. Each test is narrow, so that it cannot hide another disagreement.
-import { parsePath } from "../../lib/model/data/parse-path.js";
 import type { Model, SchemaNode } from "../../lib/model/schema.js";
 import { conditionsOf } from "../../lib/model/validate/accessible-tree.js";
 import { lineageOf } from "../../lib/model/xpath/schema-tree.js";
@@ -25,9 +24,17 @@ const RULINGS: Record<string, (error: string, node: SchemaNode) => boolean> = {
     }),
 };
 
+// yanglint takes an empty container of a case out of the tree first, so that its path is one that the model lacks.
+const DETACHED = "RFC 7950 section 7.21.5: the when of an empty container is evaluated at its place in the tree";
+
 export function rulingOn(model: Model, { naim, yanglint = "" }: Disagreement): string | undefined {
   const location = /Data location "(.*)"/.exec(yanglint)?.[1];
   if (naim || !location) return undefined;
-  const { node } = parsePath(model, location.replace(/\[[\w.:-]+=('[^']*'|"[^"]*")\]/g, ""));
+  const members = location
+    .replace(/\[[\w.:-]+=('[^']*'|"[^"]*")\]/g, "")
+    .split("/")
+    .slice(1);
+  const node = members.reduce<SchemaNode | undefined>((parent, member) => parent?.child(member), model.root);
+  if (!node) return yanglint.includes("When condition") ? DETACHED : undefined;
   return Object.keys(RULINGS).find((ruling) => RULINGS[ruling]!(yanglint, node));
 }

@@ -19,8 +19,14 @@ export function yanglintVerdicts(folder: string, modules: string[], configs: unk
       ...configs.flatMap((_, at) => [`data -t config ${at}.json`, "data -t config end.json"]),
     ];
     const input = `${commands.join("\n")}\n`;
-    const { stderr, error } = spawnSync("yanglint", { cwd: scratch, input, encoding: "utf8", maxBuffer: 2 ** 28 });
-    if (error) throw new Error(`Cannot run yanglint (Debian's libyang2-tools): ${error.message}`);
+    const { stderr, error, signal } = spawnSync("yanglint", {
+      cwd: scratch,
+      input,
+      encoding: "utf8",
+      maxBuffer: 2 ** 28,
+    });
+    // A crash breaks the pipe; the cases after it get another run.
+    if (error && !signal) throw new Error(`Cannot run yanglint (Debian's libyang2-tools): ${error.message}`);
     const [loading = "", ...verdicts] = stderr.split(/^.*\n.*"end\.json"\.\n/m).slice(0, -1);
     if (/\[E\]|libyang err/.test(loading)) throw new Error(`yanglint cannot load ${folder}:\n${loading}`);
     if (!stderr.includes("end.json")) throw new Error(`yanglint crashes on loading ${folder}`);

@@ -29,6 +29,7 @@ function judge(device: any, target: string, value?: any, model = net) {
 test("reads only what the affected constraints look at", () => {
   expect(reads(`${A}/description`)).toEqual([]);
   expect(reads(`${A}/mtu`)).toEqual(["/net:system/max-mtu"]);
+  expect(reads("/net:system/logging/host[id='1']")).toContain("/net:ports/port/name");
   expect(reads(A)).toContain("/net:route/port");
 });
 

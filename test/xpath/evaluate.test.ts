@@ -5,10 +5,9 @@ import oracle from "xpath";
 import { formatPath } from "../../lib/model/data/path.js";
 import { accessibleTree } from "../../lib/model/validate/accessible-tree.js";
 import { DataNode } from "../../lib/model/xpath/data-node.js";
-import { evaluate } from "../../lib/model/xpath/evaluate.js";
+import { evaluate, selectPaths } from "../../lib/model/xpath/evaluate.js";
 import { parseXPath } from "../../lib/model/xpath/parse.js";
 import { asString } from "../../lib/model/xpath/result.js";
-import { checkXPath, selectXPath } from "../../lib/model/xpath/select.js";
 import { AXES, XPathError } from "../../lib/model/xpath/syntax.js";
 import { modelFrom } from "../support/model.js";
 
@@ -155,21 +154,18 @@ test.each([
   "a|".repeat(9000),
 ])("bad syntax %# is an XPathError", (text) => expect(() => parseXPath(text)).toThrow(XPathError));
 
-test("a filter selects paths from its target, and is checked against the model", () => {
-  const from = [{ member: "x:top" }, { member: "item" }];
-  expect(selectXPath(model, tree, "inner[size = 2]", from).map(formatPath)).toEqual([
+const select = (data: any, text: string) => selectPaths(model, data, parseXPath(text)).map(formatPath);
+
+test("a filter selects paths", () => {
+  expect(select(tree, "/x:top/item/inner[size = 2]")).toEqual([
     "/x:top/item[id='3']/inner",
     "/x:top/item[id='7']/inner",
   ]);
-  const top = model.root.child("x:top")!;
-  expect(checkXPath(model, top, "/x:top/item[inner/size > 1]")).toBeUndefined();
-  expect(checkXPath(model, top, "item/sise")).toBe('there is no "sise" in /x:top; did you mean size?');
-  expect(checkXPath(model, top, "count(item)")).toMatch(/needs nodes/);
-  expect(checkXPath(model, top, "if:item")).toMatch(/unknown prefix "if"/);
+  expect(() => select(tree, "count(/top)")).toThrow(/needs nodes/);
 });
 
 test("a filter whose work explodes is ended", () => {
   const large = { "x:top": { item: Array.from({ length: 5000 }, (_, id) => ({ id })) } };
-  expect(selectXPath(model, large, "//*[//*[//*[//id]]]/id")).toHaveLength(5000);
-  expect(() => selectXPath(model, large, "/top/item[../item/id < ../item/id]")).toThrow(/too costly/);
+  expect(select(large, "//*[//*[//*[//id]]]/id")).toHaveLength(5000);
+  expect(() => select(large, "/top/item[../item/id < ../item/id]")).toThrow(/too costly/);
 });

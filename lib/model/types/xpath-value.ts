@@ -30,7 +30,7 @@ export function xpathCodec(type: YangType, model: Model, string: Codec): Codec {
     }
     try {
       // Which variables there are is up to whoever evaluates it.
-      const expr = parseXPath(text.replace(/\$[\w.:-]+/g, "."), (prefix) => model.module(prefix)?.name);
+      const expr = parseXPath(text.replace(/\$[\w.:-]+/g, "."));
       return !isPath || namesNode(model, expr) ? text : new Refusal("is not the path of a node in the model");
     } catch (error) {
       if (error instanceof XPathError) return new Refusal(`is not valid XPath: ${error.message}`);

@@ -28,8 +28,8 @@ export interface Judgement {
  * What must be read to judge writes to `touched`, besides those subtrees and the keys of their ancestors.
  * A list step without keys stands for every entry.
  *
- * List entries within the first `existing` steps of each path must exist, or the caller must refuse the write; those
- * further down may be created on the way. By default that holds of the outermost entry.
+ * The list entries above a path, within its first `existing` steps, must exist, or the caller must refuse the write.
+ * Those further down may be created on the way. By default only the outermost one is taken to exist.
  */
 export function constraintReads(model: Model, touched: readonly InstancePath[], existing?: number): InstancePath[] {
   return nodesToRead(model, touched, existing).flatMap(([scope, nodes]) => {

@@ -1,5 +1,6 @@
 // When, must, and references that need their instance (RFC 7950 sections 7.21.5, 7.5.3, 9.9 and 9.13).
 import { isSecret } from "../annotations/secret.js";
+import { memberOf, type Tree } from "../data/tree.js";
 import { isSequence } from "../data/walk.js";
 import { memo } from "../memo.js";
 import { nearest } from "../nearest.js";
@@ -41,7 +42,9 @@ function when(node: SchemaNode): Constraint {
       .join(" and "),
     reaches: () => conditionReaches(node),
     check(instance) {
-      const failed = instance.parent?.holds(node) && falseCondition(instance);
+      // What exists only by default has passed its when already.
+      const isGiven = memberOf(instance.parent?.data as Tree | undefined, node.member) !== undefined;
+      const failed = isGiven && falseCondition(instance);
       if (!failed) return SATISFIED;
       const condition = oneLine(failed.xpath);
       const message = `${node.name} is only allowed when ${condition}`;

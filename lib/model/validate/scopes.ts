@@ -22,7 +22,7 @@ export function nodesToRead(
     const node = nodeAt(model, path);
     const known = existing ?? path.findIndex(({ keys }) => keys) + 1;
     // Containers can be created on the way to an entry, but not above one that exists.
-    const entry = path.findLastIndex(({ keys }, at) => keys && at < known);
+    const entry = path.slice(0, -1).findLastIndex(({ keys }, at) => keys && at < known);
     scopes.add(path, readsByDepth(impactOfWrite(node).reads));
     for (const ancestor of lineageOf(node).slice(entry + 1, -1))
       scopes.add(path, readsByDepth(impactOnAncestor(ancestor).reads));

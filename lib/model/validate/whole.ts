@@ -1,9 +1,9 @@
 // Judges a whole configuration, or a whole subtree.
 import { entriesOf } from "../data/select.js";
-import { memberOf, type Tree } from "../data/tree.js";
+import { isTree, memberOf, type Tree } from "../data/tree.js";
 import { memo } from "../memo.js";
 import type { Model, SchemaNode } from "../schema.js";
-import type { DataNode } from "../xpath/data-node.js";
+import { DataNode } from "../xpath/data-node.js";
 import { accessibleTree, mayBeImplied } from "./accessible-tree.js";
 import { Checker, type Constraint, type Violation } from "./constraint.js";
 import { constraintsOf, isChoiceOrCase, writableChildren } from "./constraints-of.js";
@@ -30,14 +30,21 @@ export function checkSubtree(
   applies?: (constraint: Constraint) => boolean,
 ): Violation[] {
   const violations: Violation[] = [];
+  function check(constraint: Constraint, instance: DataNode): void {
+    if (applies?.(constraint) === false) return;
+    for (const violation of checker.check(constraint, instance)) violations.push(violation);
+  }
   function visit(instance: DataNode, agenda: Agenda): void {
-    for (const constraint of agenda.constraints) {
-      if (applies?.(constraint) === false) continue;
-      for (const violation of checker.check(constraint, instance)) violations.push(violation);
-    }
+    for (const constraint of agenda.constraints) check(constraint, instance);
     for (const child of agenda.children) {
       if (child.isPlainlyValidIn(instance.data as Tree)) continue;
-      for (const each of instance.children(child.node)) visit(each, child);
+      const instances = instance.children(child.node);
+      for (const each of instances) visit(each, child);
+      // An empty container chooses no case, but may still not be given against its when (RFC 7950 section 8.3.1).
+      const when = child.constraints.find(({ kind }) => kind === "when");
+      if (when && instances.length === 0 && isTree(memberOf(instance.data as Tree, child.node.member))) {
+        check(when, new DataNode(child.node, {}, instance));
+      }
     }
   }
   visit(top, agendaOf(top.schema));

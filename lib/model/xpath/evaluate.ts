@@ -8,25 +8,22 @@ import { DataNode, inDocumentOrder } from "./data-node.js";
 import { callFunction, type Context } from "./functions.js";
 import { asBoolean, asNumber, compare, FEW, type NodeSet, type Result, spellingsOf } from "./result.js";
 import { expressionOf } from "./schema-tree.js";
-import { type Lookup, type Segment, segmentsOf, usesContext, usesCurrent } from "./segments.js";
+import { type Lookup, type Segment, segmentsOf, usesCurrent } from "./segments.js";
 import { type Binary, type Expr, type PathExpr, requireNodes, XPathError } from "./syntax.js";
 
 // A filter comes from outside, and nested searches multiply. This is enough to search a million leaves.
 const MOST_FILTER_WORK = 20_000_000;
 
-/** The paths of the nodes that a filter selects from each node at `from`. Defaults are not filled in. */
-export function selectPaths(model: Model, tree: Tree, filter: Expr, from: InstancePath = []): InstancePath[] {
+/** The paths of the nodes that a filter selects from the root. Defaults are not filled in. */
+export function selectPaths(model: Model, tree: Tree, filter: Expr): InstancePath[] {
   requireNodes(filter, "a filter");
   let work = 0;
   const spend = (nodes: number): void => {
     if ((work += nodes) > MOST_FILTER_WORK)
       throw new XPathError("the XPath filter is too costly; name its steps instead of searching");
   };
-  const starts = new DataNode(model.root, tree, undefined, 0, { spend }).find(from);
-  const selections = (usesContext(filter) || usesCurrent(filter) ? starts : starts.slice(0, 1)).map(
-    (start) => evaluate(filter, start) as NodeSet,
-  );
-  return inDocumentOrder(selections.flat()).map(({ path }) => path);
+  const selected = evaluate(filter, new DataNode(model.root, tree, undefined, 0, { spend })) as NodeSet;
+  return selected.map(({ path }) => path);
 }
 
 export function evaluate(expr: Expr, node: DataNode): Result {

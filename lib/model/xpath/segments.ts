@@ -65,7 +65,7 @@ function isPositional(predicate: Expr): boolean {
   return resultType(predicate) === "number" || usesPosition(predicate);
 }
 
-export function usesContext(expr: Expr): boolean {
+function usesContext(expr: Expr): boolean {
   if (expr.kind === "path" && expr.start === "context") return true;
   // An optional argument that is left out stands for the context node.
   if (expr.kind === "call" && !expr.args.length && SIGNATURES[expr.name][2] > 0) return true;
