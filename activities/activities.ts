@@ -1,9 +1,19 @@
 // The saga's steps as Temporal activities. Each can run twice, or on another worker.
-import type { Gate, GateState, Outcome, Planning, SyncFailure, SyncInput, Task } from "../lib/ir/messages.js";
+import type {
+  DeviceCheck,
+  Gate,
+  GateState,
+  Outcome,
+  Planning,
+  SyncFailure,
+  SyncInput,
+  Task,
+} from "../lib/ir/messages.js";
 import type { CompensationWork } from "../lib/ir/plan/unit.js";
 import type { Status } from "../lib/ir/report/report.js";
 import { resolutionOf } from "../lib/ir/transaction.js";
 import type { Dependencies } from "./dependencies.js";
+import { checkDevice } from "./device/check.js";
 import { failureOf } from "./device/failure.js";
 import { withHeartbeat } from "./heartbeat.js";
 import { syncDevices } from "./models/sync-devices.js";
@@ -25,6 +35,7 @@ import { verify } from "./saga/verify.js";
 
 export interface Activities {
   syncDevices(input: SyncInput): Promise<SyncFailure[]>;
+  checkDevices(devices: readonly string[]): Promise<DeviceCheck[]>;
   plan(key: string, since: number): Promise<Planning>;
   lookAtGate(key: string, gate: Gate): Promise<GateState>;
   /** Takes the leases again after a wait. An undo does not give up; a stopped transaction does. */
@@ -92,6 +103,7 @@ async function saveBatch(dependencies: Dependencies, task: Task): Promise<Outcom
 export function createActivities(dependencies: Dependencies): Activities {
   return {
     syncDevices: (input) => withHeartbeat(() => syncDevices(dependencies, input)),
+    checkDevices: (devices) => withHeartbeat(() => Promise.all(devices.map((name) => checkDevice(dependencies, name)))),
     plan: (key, since) => withHeartbeat(() => plan(dependencies, key, since)),
     lookAtGate: (key, gate) => withHeartbeat(() => lookAtGate(dependencies, key, gate)),
     lease: (key, undoing) => withHeartbeat(() => leaseAgain(dependencies, key, undoing)),

@@ -12,12 +12,14 @@ export interface KeyPair {
 export interface Credentials {
   readonly username: string;
   readonly password: string;
+  readonly token: string;
   readonly userKey: KeyPair;
   readonly hostKey: KeyPair;
 }
 
 export function makeCredentials(): Credentials {
-  return { username: "admin", password: randomBytes(18).toString("hex"), userKey: makeKey(), hostKey: makeKey() };
+  const secret = (): string => randomBytes(18).toString("hex");
+  return { username: "admin", password: secret(), token: secret(), userKey: makeKey(), hostKey: makeKey() };
 }
 
 function makeKey(): KeyPair {

@@ -4,6 +4,9 @@ import type { ErrorTag } from "./rpc-error.js";
 export type DefaultsMode = "explicit" | "trim" | "report-all";
 
 const CAPABILITIES = {
+  protocol: "netconf" as "netconf" | "restconf",
+  yangPatch: true,
+  etags: true,
   logins: ["publickey", "password"] as ("publickey" | "password" | "keyboard-interactive")[],
   base10: true,
   base11: true,
@@ -64,6 +67,15 @@ const STANDARD = {
   confirmCommitsCandidate: true,
   /** A confirm that is refused with in-use makes the change permanent all the same. */
   refusedConfirmSticks: false,
+
+  /** TLS is refused to a client that offers no ALPN. */
+  needsAlpn: false,
+  /** YANG Patch is announced, and answered with 501. */
+  refusesYangPatch: false,
+  /** A list of one entry, such as `errors.error`, is sent as an object. */
+  unwrapsSingleEntries: false,
+  /** A RESTCONF write goes through the candidate, and so commits whatever others left there. */
+  writesThroughCandidate: false,
 };
 
 export type Profile = Readonly<typeof CAPABILITIES & typeof STANDARD>;
@@ -105,6 +117,11 @@ export const PERSONALITIES = {
     lateConfirm: "ok",
     wrongPersistIdWipes: true,
     confirmCommitsCandidate: false,
+    etags: false,
+    needsAlpn: true,
+    refusesYangPatch: true,
+    unwrapsSingleEntries: true,
+    writesThroughCandidate: true,
   },
 } satisfies Record<string, Partial<Profile>>;
 

@@ -1,43 +1,22 @@
 // NETCONF's transport: the "netconf" subsystem of an SSH server (RFC 6242 section 3).
-import { once } from "node:events";
-import { createServer, type Server, type Socket } from "node:net";
+import type { Server, Socket } from "node:net";
 import ssh2, { type AuthContext, type Connection } from "ssh2";
 import type { Credentials } from "./credentials.js";
 import { NetconfSession } from "./netconf/session.js";
 import type { Router } from "./router.js";
+import { HOST, listenTcp, passes } from "./tcp-server.js";
 
-export const HOST = "127.0.0.1";
-
-/** An unreachable device keeps its port, so that nothing else can take it, and resets whoever connects. */
-export async function listen(router: Router, credentials: Credentials): Promise<Server> {
-  const server = createServer({ noDelay: true }, (socket) => void accept(router, credentials, socket));
-  await once(server.listen(0, HOST), "listening");
-  return server;
+export function listen(router: Router, credentials: Credentials): Promise<Server> {
+  return listenTcp(router, (socket, cut) => serve(router, credentials, socket, cut));
 }
 
-async function accept(router: Router, credentials: Credentials, socket: Socket): Promise<void> {
-  const cut = (): void => socket.destroySoon();
-  router.connections.add(cut);
-  socket.on("error", () => socket.destroy()).on("close", () => router.connections.delete(cut));
-  if (!router.reachable) return void socket.resetAndDestroy();
-  if (!(await passes(router, "connect", cut, cut))) return;
-
+function serve(router: Router, credentials: Credentials, socket: Socket, cut: () => void): void {
   const ssh = new ssh2.Server({ hostKeys: [{ key: credentials.hostKey.private }] }, (client) => {
     client.on("error", cut);
     client.on("authentication", (attempt) => void authenticate(router, credentials, attempt, cut));
     client.on("ready", () => offerNetconf(router, credentials.username, client, socket));
   });
-  if (socket.writable) ssh.injectSocket(socket);
-}
-
-/** Logs a step that comes before any session, and plays its fault. */
-async function passes(router: Router, name: string, refuse: () => void, cut: () => void): Promise<boolean> {
-  const request = { name, session: 0, xml: "" };
-  const strike = (await router.receive(request)) ?? (await router.faults.strike(request, "after"));
-  if (strike?.action === "refuse") refuse();
-  else if (strike?.action === "reboot") router.reboot();
-  else if (strike && strike.action !== "hang") cut();
-  return !strike;
+  ssh.injectSocket(socket);
 }
 
 async function authenticate(

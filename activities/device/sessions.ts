@@ -4,6 +4,7 @@ import type { Config } from "../../lib/config/config.js";
 import type { Device } from "../../lib/config/device-settings.js";
 import { DeviceError } from "../../lib/devices/device-error.js";
 import type { SessionPool } from "../../lib/devices/pool.js";
+import type { Purpose } from "../../lib/devices/purpose.js";
 import type { Session } from "../../lib/devices/session.js";
 import { persevere } from "./persevere.js";
 
@@ -21,12 +22,12 @@ export class Sessions {
     throw new DeviceError("unsupported", "The device is no longer in the configuration. Put it back.");
   }
 
-  acquire(name: string): Promise<Session> {
-    return this.pool.acquire(this.device(name));
+  acquire(name: string, purpose?: Purpose): Promise<Session> {
+    return this.pool.acquire(this.device(name), purpose);
   }
 
-  login(name: string): Promise<Session> {
-    return this.pool.login(this.device(name));
+  login(name: string, purpose?: Purpose): Promise<Session> {
+    return this.pool.login(this.device(name), purpose);
   }
 
   release(session: Session): void {

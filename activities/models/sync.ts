@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import { Worker } from "node:worker_threads";
 import { DeviceError } from "../../lib/devices/device-error.js";
+import { folderStamp } from "../../lib/devices/fetch-yang.js";
 import type { ModuleEntry, Session, Traits, YangSource } from "../../lib/devices/session.js";
 import { listNames } from "../../lib/ir/errors.js";
 import type { DeviceFacts } from "../../lib/ir/fleet.js";
@@ -70,7 +71,7 @@ export class ModelSync {
 
   private async modelOf(device: string, session: Session, refresh: Refresh | undefined): Promise<string> {
     const modules = canonical(await session.listModules());
-    const moduleSet = hashOf([modules, this.yangFolderOf(device)]);
+    const moduleSet = hashOf([modules, await folderStamp(this.yangFolderOf(device))]);
     for (;;) {
       const running = this.underWay.get(moduleSet);
       if (!running) break;

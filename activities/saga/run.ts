@@ -8,6 +8,7 @@ import type { Model } from "../../lib/model/schema.js";
 import type { Dependencies } from "../dependencies.js";
 import { Superseded } from "../device/failure.js";
 import { persevere } from "../device/persevere.js";
+import { purposeOf } from "../device/purpose.js";
 
 /** What the runs of one activity share. */
 export interface Attempt {
@@ -83,7 +84,7 @@ export class Run<W extends AnyWork = AnyWork> implements Entry<W> {
   async session(): Promise<Session> {
     if (this.current?.open) return this.current;
     this.release();
-    const session = await this.attempt.dependencies.sessions.acquire(this.unit.device);
+    const session = await this.attempt.dependencies.sessions.acquire(this.unit.device, purposeOf(this.unit));
     try {
       const earlier = this.journal.session;
       if (earlier) await this.record();

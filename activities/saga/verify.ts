@@ -2,6 +2,7 @@
 import { fail } from "../../lib/ir/errors.js";
 import type { WriteWork } from "../../lib/ir/plan/unit.js";
 import { isDeviceError } from "../device/failure.js";
+import { purposeOf } from "../device/purpose.js";
 import { enforceChecks } from "./checks.js";
 import type { Run } from "./run.js";
 
@@ -10,7 +11,9 @@ async function logInAfresh(run: Run<WriteWork>): Promise<void> {
   // While our own session lives the device is up, so a login that fails is no passing fault: cancel while we can.
   const patience = (): number => (run.connected ? config.saga.connect_wait : config.saga.recovery_wait);
   try {
-    dependencies.sessions.release(await run.persevere(() => dependencies.sessions.login(run.unit.device), patience));
+    dependencies.sessions.release(
+      await run.persevere(() => dependencies.sessions.login(run.unit.device, purposeOf(run.unit)), patience),
+    );
   } catch (error) {
     if (!isDeviceError(error, "unreachable", "lost", "login", "host-key")) throw error;
     fail(

@@ -16,6 +16,12 @@ export function register(program: Command): void {
     .option("--fingerprint <SHA256:...>", "trust only this key, without asking; may be repeated", collect)
     .option("-y, --yes", "trust a first key unseen; a changed one is still refused")
     .action(lazily(async () => (await import("../device/trust.js")).trust));
+  withExamples(device.command("check"), "naim device check", "naim device check edge1 --json")
+    .description("log in to the devices, and say what works and what to fix")
+    .argument(...DEVICES)
+    .action(async (devices: string[], _: unknown, command: Command) =>
+      (await import("../device/check.js")).checkDevices(command, devices),
+    );
   withExamples(device.command("sync"), "naim device sync", "naim device sync group:edge '!edge3'")
     .description("fetch the devices' YANG; first use does that too")
     .argument(...DEVICES)

@@ -44,7 +44,12 @@ export function actionName(model: Model, operation: XmlElement): string {
   return "action";
 }
 
-function invoke(call: Call, node: SchemaNode, path: InstancePath, xml: XmlElement): readonly XmlElement[] {
+export function invoke(
+  call: Pick<Call, "router" | "afterReply">,
+  node: SchemaNode,
+  path: InstancePath,
+  xml: XmlElement,
+): readonly XmlElement[] {
   const { router } = call;
   const [inputNode, outputNode] = node.children as [SchemaNode, SchemaNode];
   const given = new EditReader(router.profile).children(

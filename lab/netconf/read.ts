@@ -23,7 +23,7 @@ export const MONITORING = "urn:ietf:params:xml:ns:yang:ietf-netconf-monitoring";
 export const NMDA = "urn:ietf:params:xml:ns:yang:ietf-netconf-nmda";
 const FOREIGN = { "with-defaults": "urn:ietf:params:xml:ns:yang:ietf-netconf-with-defaults" };
 
-type NmdaDatastore = Datastore | "intended" | "operational" | "system" | "factory-default";
+export type NmdaDatastore = Datastore | "intended" | "operational" | "system" | "factory-default";
 type Filter = (tree: Tree) => InstancePath[];
 
 export function get({ router, operation }: Call): XmlElement[] {
@@ -57,19 +57,19 @@ export function getData({ router, operation }: Call): XmlElement[] {
 
 function contentOf(router: Router, parameters: Parameters): Tree {
   const name = nmdaDatastore(router, parameters);
-  switch (name) {
-    case "operational":
-      // It shows the values in use, and takes no with-defaults without a further capability (section 3.1.1.2).
-      if (parameters.optional("with-defaults"))
-        throw new RpcError("invalid-value", "with-defaults does not apply to operational");
-      return { ...fillDefaults(router.model, operationalOf(router)), ...protocolState(router) };
-    case "system":
-      return reported(router, hasLabModule(router.model) ? SYSTEM_CONFIG : {}, parameters);
-    case "factory-default":
-      return reported(router, router.stores.factoryDefault, parameters);
-    default:
-      return reported(router, router.stores[name === "intended" ? "running" : name], parameters);
-  }
+  if (name !== "operational") return reported(router, storedIn(router, name), parameters);
+  // It shows the values in use, and takes no with-defaults without a further capability (section 3.1.1.2).
+  if (parameters.optional("with-defaults"))
+    throw new RpcError("invalid-value", "with-defaults does not apply to operational");
+  return storedIn(router, name);
+}
+
+export function storedIn(router: Router, name: NmdaDatastore): Tree {
+  if (name === "operational") return { ...fillDefaults(router.model, operationalOf(router)), ...protocolState(router) };
+  if (name === "system") return hasLabModule(router.model) ? SYSTEM_CONFIG : {};
+  return name === "factory-default"
+    ? router.stores.factoryDefault
+    : router.stores[name === "intended" ? "running" : name];
 }
 
 export function nmdaDatastore(router: Router, parameters: Parameters): NmdaDatastore {

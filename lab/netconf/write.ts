@@ -27,19 +27,20 @@ export function editConfig(call: Call): void {
     profile.rollbackOnError && "rollback-on-error",
   ]);
   const target = datastoreIn(call.router, parameters.required("target"));
+  if (target === "startup") throw notSupported("edit-config of startup");
   edit(call, target, parameters, onError ?? "stop-on-error", test === "test-only" && !profile.testOnlyEdits);
 }
 
 export function editData(call: Call): void {
   const parameters = new Parameters(call.operation, ["datastore", "default-operation", "config"]);
   const name = nmdaDatastore(call.router, parameters);
-  if (name !== "running" && name !== "candidate") throw new RpcError("invalid-value", `${name} cannot be edited`);
+  if (name !== "running" && name !== "candidate" && name !== "startup")
+    throw new RpcError("invalid-value", `${name} cannot be edited`);
   edit(call, name, parameters, "rollback-on-error", false);
 }
 
 function edit(call: Call, target: Datastore, parameters: Parameters, onError: ErrorOption, testOnly: boolean): void {
   const { router } = call;
-  if (target === "startup") throw notSupported("edits of startup");
   checkWritable(call, target);
   const edits = readEdits(router, parameters.required("config"));
   const before = router.stores[target];
@@ -104,7 +105,7 @@ function readEdits({ model, profile }: Router, config: XmlElement): EditNode[] {
   return new EditReader(profile).children(model.root, [], config.children);
 }
 
-function apply(
+export function apply(
   { model, profile }: Router,
   before: Tree,
   edits: readonly EditNode[],

@@ -2,12 +2,14 @@
 import { userInfo } from "node:os";
 import type { Caller } from "../ir/access/caller.js";
 import type { Config } from "../config/config.js";
+import type { DeviceCheck } from "../ir/messages.js";
 import type { Preview } from "../ir/report/preview.js";
 import type { Status } from "../ir/report/report.js";
 import type { Resolution } from "../ir/transaction.js";
 import type { Model } from "../model/schema.js";
 import type { Listing } from "../store/transactions.js";
 import { Backend } from "./backend.js";
+import { checkDevices } from "./check.js";
 import * as control from "./control.js";
 import { deviceModel, selectDevices, syncDevices, type Synced } from "./models.js";
 import { getReport, type Wait } from "./reports.js";
@@ -45,6 +47,11 @@ export class Client {
   /** `selection` has names, `group:NAME` and `!NAME`; if empty, it means all devices. */
   sync(selection: readonly string[]): Promise<Synced[]> {
     return syncDevices(this.backend, selectDevices(this.backend, selection));
+  }
+
+  /** Logs in to each device from the worker, and writes nothing. `selection` is as for `sync`. */
+  check(selection: readonly string[]): Promise<DeviceCheck[]> {
+    return checkDevices(this.backend, selectDevices(this.backend, selection));
   }
 
   validate(operationIr: unknown, checkPreconditions?: boolean): Promise<requests.Validation> {

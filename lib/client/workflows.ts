@@ -3,7 +3,14 @@ import { randomUUID } from "node:crypto";
 import { Client, Connection, WorkflowNotFoundError } from "@temporalio/client";
 import type { Config } from "../config/config.js";
 import { UserError } from "../config/user-error.js";
-import { type SyncFailure, type SyncInput, type TransactionInput, WAKE_SIGNAL, WORKFLOWS } from "../ir/messages.js";
+import {
+  type DeviceCheck,
+  type SyncFailure,
+  type SyncInput,
+  type TransactionInput,
+  WAKE_SIGNAL,
+  WORKFLOWS,
+} from "../ir/messages.js";
 
 /** A workflow task on a worker that has died is given to another after this. */
 const WORKFLOW_TASK_TIMEOUT = "4s";
@@ -49,8 +56,16 @@ export class Workflows {
   }
 
   sync(input: SyncInput): Promise<SyncFailure[]> {
-    return this.client.workflow.execute(WORKFLOWS.sync, {
-      workflowId: `sync-${randomUUID()}`,
+    return this.execute("sync", input);
+  }
+
+  check(devices: readonly string[]): Promise<DeviceCheck[]> {
+    return this.execute("check", devices);
+  }
+
+  private execute<Result>(kind: "sync" | "check", input: unknown): Promise<Result> {
+    return this.client.workflow.execute(WORKFLOWS[kind], {
+      workflowId: `${kind}-${randomUUID()}`,
       taskQueue: this.taskQueue,
       args: [input],
       workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT,

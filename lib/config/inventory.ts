@@ -6,7 +6,18 @@ import { type Device, type DeviceSettings, devicePathSettings } from "./device-s
  * would also be sent the fleet's password.
  */
 const ALTERNATIVES = [
-  ["key_file", "ssh_agent", "password_env", "password_file", "password_command"],
+  [
+    "key_file",
+    "ssh_agent",
+    "password_env",
+    "password_file",
+    "password_command",
+    "token_env",
+    "token_file",
+    "token_command",
+    "cert_file",
+    "cert_key_file",
+  ],
   ["passphrase_env", "passphrase_file", "passphrase_command"],
   ["jump_key_file", "jump_password_env", "jump_password_file", "jump_password_command"],
 ] as const;
@@ -14,6 +25,7 @@ const ALTERNATIVES = [
 const COMMANDS = [
   "passphrase_command",
   "password_command",
+  "token_command",
   "code_command",
   "jump_password_command",
   "jump_code_command",
@@ -22,7 +34,14 @@ const COMMANDS = [
 type Resolver = (path: string) => string;
 
 export function resolveDevice(name: string, own: DeviceSettings, defaults: DeviceSettings, absolute: Resolver): Device {
-  const settings = inherit(own, defaults);
+  const settings = withAbsolutePaths(inherit(own, defaults), absolute);
+  if (settings.write_credentials)
+    settings.write_credentials = settings.write_credentials.map((each) => withAbsolutePaths(each, absolute));
+  return { ...settings, name, groups: [...new Set(settings.groups)] };
+}
+
+function withAbsolutePaths(given: DeviceSettings, absolute: Resolver): DeviceSettings {
+  const settings = { ...given };
   for (const key of devicePathSettings) {
     const path = settings[key];
     if (path !== undefined) settings[key] = absolute(path);
@@ -32,7 +51,7 @@ export function resolveDevice(name: string, own: DeviceSettings, defaults: Devic
     const [program, ...words] = settings[key] ?? [];
     if (program?.includes("/")) settings[key] = [absolute(program), ...words];
   }
-  return { ...settings, name, groups: [...new Set(settings.groups)] };
+  return settings;
 }
 
 function inherit(own: DeviceSettings, defaults: DeviceSettings): DeviceSettings {

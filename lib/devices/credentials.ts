@@ -8,8 +8,15 @@ export type Secret = () => Promise<string>;
 
 const COMMAND_TIMEOUT_SECONDS = 15;
 
+/** To follow the message of a failed login. */
+export const STALE_ENVIRONMENT =
+  ' A worker keeps the environment that it started with: after changing a variable, run "naim engine stop".';
+
 /** The secret that the settings NAME_env, NAME_file or NAME_command point to, if any. */
-export function secretOf(device: Device, name: "password" | "passphrase" | "jump_password"): Secret | undefined {
+export function secretOf(
+  device: Device,
+  name: "password" | "passphrase" | "jump_password" | "token",
+): Secret | undefined {
   const [variable, file, command] = [device[`${name}_env`], device[`${name}_file`], device[`${name}_command`]];
   if ([variable, file, command].filter(Boolean).length > 1)
     throw new DeviceError(
@@ -17,7 +24,8 @@ export function secretOf(device: Device, name: "password" | "passphrase" | "jump
       `Only one of ${name}_env, ${name}_file and ${name}_command may be set, defaults included.`,
     );
   if (variable)
-    return async () => required(process.env[variable], `The environment variable ${variable} (${name}_env)`);
+    return async () =>
+      required(process.env[variable], `The environment variable ${variable} (${name}_env)`, STALE_ENVIRONMENT);
   if (file)
     return async () => required(firstLine(await readSetting(file, `${name}_file`)), `The first line of ${file}`);
   return commandSecret(device, `${name}_command`);
@@ -53,7 +61,7 @@ function firstLine(text: string): string | undefined {
   return text.split(/\r?\n/, 1)[0];
 }
 
-function required(secret: string | undefined, source: string): string {
+function required(secret: string | undefined, source: string, advice = ""): string {
   if (secret) return secret;
-  throw new DeviceError("login", `${source} is empty or not set. Set it where naim's worker runs.`);
+  throw new DeviceError("login", `${source} is empty or not set. Set it where naim's worker runs.${advice}`);
 }

@@ -1,6 +1,8 @@
 // Gathers the text of modules, and of all that they import or include.
-import { readdir, readFile } from "node:fs/promises";
+import { createHash } from "node:crypto";
+import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { cached } from "../model/memo.js";
 import { DeviceError } from "./device-error.js";
 import type { YangSource } from "./session.js";
 
@@ -69,6 +71,23 @@ function linkage(text: string): YangName[] {
     words = [];
   }
   return found;
+}
+
+const stamping = new Map<string, Promise<string>>();
+
+/** Changes when a YANG file in the folder does. Devices that ask at the same time share one look. */
+export async function folderStamp(folder: string | undefined): Promise<string> {
+  if (folder === undefined) return "";
+  return cached(stamping, folder, () => stampOf(folder).finally(() => stamping.delete(folder)));
+}
+
+async function stampOf(folder: string): Promise<string> {
+  const paths = [...(await filesIn(folder)).values()].filter((path) => path.endsWith(".yang"));
+  const stats = await Promise.all(paths.map((path) => stat(path).catch(() => undefined)));
+  const marks = stats.map((each) => [each?.size, each?.ctimeMs]);
+  return createHash("sha256")
+    .update(JSON.stringify([paths, marks]))
+    .digest("hex");
 }
 
 /** Paths by file name, sorted so that the newest revision of a module comes last. */

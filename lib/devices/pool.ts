@@ -2,6 +2,8 @@ import pLimit from "p-limit";
 import type { Device } from "../config/device-settings.js";
 import { DeviceError } from "./device-error.js";
 import { openNetconf } from "./netconf/open.js";
+import { loginFor, type Purpose } from "./purpose.js";
+import { openRestconf } from "./restconf/open.js";
 import type { Session } from "./session.js";
 
 /** So that a rollout does not flood TACACS. */
@@ -19,7 +21,8 @@ export interface LoginEvent {
 }
 
 interface Member {
-  readonly device: string;
+  /** The device, and which of its logins. */
+  readonly account: string;
   readonly settings: string;
   /** Set while the session is idle. */
   expiry?: NodeJS.Timeout | undefined;
@@ -28,7 +31,7 @@ interface Member {
 /** Sessions to devices, kept open between uses. SSH keepalives notice an idle one that dies. */
 export class SessionPool {
   readonly #members = new Map<Session, Member>();
-  /** By device name, the most recently used last. */
+  /** By account, the most recently used last. */
   readonly #idle = new Map<string, Session[]>();
   readonly #closing = new Set<Promise<void>>();
   readonly #connecting = pLimit(MAX_CONNECTING);
@@ -37,21 +40,26 @@ export class SessionPool {
 
   constructor(private readonly options: { onLogin?: (event: LoginEvent) => void } = {}) {}
 
-  /** An idle session made with the same settings, else a new one. It is the caller's alone until released. */
-  async acquire(device: Device): Promise<Session> {
+  /**
+   * An idle session made with the same settings, else a new one. It is the caller's alone until released.
+   * A session for writing has just been checked to know the device's present modules.
+   */
+  async acquire(inventory: Device, purpose: Purpose = "read"): Promise<Session> {
+    const { account, device } = loginFor(inventory, purpose);
     const settings = JSON.stringify(device);
-    for (const session of this.#idle.get(device.name)?.toReversed() ?? []) {
+    for (let session; (session = this.#idle.get(account)?.at(-1)); this.#retire(session)) {
       this.#wake(session);
-      if (session.open && this.#members.get(session)?.settings === settings) return session;
-      this.#retire(session);
+      if (!session.open || this.#members.get(session)?.settings !== settings) continue;
+      if (purpose === "read" || (await session.isCurrent().catch(() => false))) return session;
     }
-    return this.login(device);
+    return this.login(inventory, purpose);
   }
 
   /** Always a fresh login. */
-  async login(device: Device): Promise<Session> {
+  async login(inventory: Device, purpose: Purpose = "read"): Promise<Session> {
+    const { account, device } = loginFor(inventory, purpose);
     const session = await this.#connecting(() => this.#open(device));
-    this.#members.set(session, { device: device.name, settings: JSON.stringify(device) });
+    this.#members.set(session, { account, settings: JSON.stringify(device) });
     if (this.#closed) this.#retire(session);
     this.#refuseIfClosed();
     return session;
@@ -63,8 +71,8 @@ export class SessionPool {
     if (!member || member.expiry) return;
     if (!session.open || session.holdsLock) return this.#retire(session);
     member.expiry = setTimeout(() => this.#retire(session), IDLE_MS).unref();
-    const idle = [...(this.#idle.get(member.device) ?? []), session];
-    this.#idle.set(member.device, idle);
+    const idle = [...(this.#idle.get(member.account) ?? []), session];
+    this.#idle.set(member.account, idle);
     if (idle.length > MAX_IDLE_PER_DEVICE) this.#retire(idle[0]!);
   }
 
@@ -79,7 +87,8 @@ export class SessionPool {
     this.#refuseIfClosed();
     let session: Session;
     try {
-      session = await openNetconf(device, this.#logins, () => this.#forget(session));
+      const open = device.protocol === "restconf" ? openRestconf : openNetconf;
+      session = await open(device, this.#logins, () => this.#forget(session));
     } catch (error) {
       this.options.onLogin?.({ device: device.name, ok: false, message: (error as Error).message });
       throw error;
@@ -97,9 +106,9 @@ export class SessionPool {
     if (!member?.expiry) return;
     clearTimeout(member.expiry);
     member.expiry = undefined;
-    const others = this.#idle.get(member.device)!.filter((each) => each !== session);
-    if (others.length > 0) this.#idle.set(member.device, others);
-    else this.#idle.delete(member.device);
+    const others = this.#idle.get(member.account)!.filter((each) => each !== session);
+    if (others.length > 0) this.#idle.set(member.account, others);
+    else this.#idle.delete(member.account);
   }
 
   #forget(session: Session): void {

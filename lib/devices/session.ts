@@ -11,15 +11,11 @@ export interface Traits {
   readonly readable: readonly string[];
   /** The safest first. */
   readonly writable: readonly string[];
-  readonly candidate: boolean;
-  readonly writableRunning: boolean;
   /** "persist" outlives the session; "session" is rolled back when the session ends. */
   readonly confirmedCommit: "persist" | "session" | "none";
   /** Running must be saved to survive a reboot. */
   readonly startup: boolean;
-  readonly rollbackOnError: boolean;
   readonly lock: boolean;
-  readonly xpath: boolean;
 }
 
 /** Enough to recognise one of our sessions later, from another process. Plain JSON. */
@@ -71,6 +67,10 @@ export interface Session {
   probe(): Promise<void>;
   /** The exchanges since the last call of this method. */
   takeTranscript(): Exchange[];
+  /** The protocol and its options, for the operator. */
+  describe(): Promise<string>;
+  /** Whether `moduleSetId` still holds, for the device and for its `yang_dir`. */
+  isCurrent(): Promise<boolean>;
   /** Asks the device once per session. */
   identity(): Promise<SessionIdentity>;
   /**
@@ -89,9 +89,8 @@ export interface Session {
    * "operational" has state and configuration; the other datastores have configuration only.
    */
   read(model: Model, datastore: string, paths: readonly InstancePath[]): Promise<Tree>;
-  /** As `read`, selected by an XPath whose prefixes are module names. */
-  readXPath(model: Model, datastore: string, xpath: string): Promise<Tree>;
 
+  /** RESTCONF has no locks. There, the next edit is refused as busy if the datastore has changed since this call. */
   lock(datastore: WritableDatastore): Promise<void>;
   /** A refusal is only a warning, and leaves `holdsLock` set. */
   unlock(datastore: WritableDatastore): Promise<void>;

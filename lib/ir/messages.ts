@@ -2,7 +2,7 @@
 // so these hold only keys and counts: requests, data and reports stay in the store.
 import type { IrError } from "./errors.js";
 
-export const WORKFLOWS = { transaction: "transaction", sync: "syncModels" } as const;
+export const WORKFLOWS = { transaction: "transaction", sync: "syncModels", check: "checkDevices" } as const;
 
 /** Tells a waiting workflow to look in the store. It carries nothing, so a forged one does nothing. */
 export const WAKE_SIGNAL = "wake";
@@ -76,6 +76,20 @@ export interface SyncInput {
   readonly devices: readonly string[];
   /** Fetch the YANG again even if this module set is known. */
   readonly refresh: boolean;
+}
+
+/** One thing that was found out about a device. A warning or a failure says what to do. */
+export interface Finding {
+  readonly check: string;
+  readonly status: "ok" | "warning" | "failed";
+  readonly detail: string;
+}
+
+export interface DeviceCheck {
+  readonly device: string;
+  readonly ok: boolean;
+  /** They end at the first that stops the rest from being tried. */
+  readonly findings: readonly Finding[];
 }
 
 export interface SyncFailure {

@@ -42,7 +42,7 @@ describe("the hello", () => {
     ["in the other spelling", hello().replaceAll("params:netconf:capability", "params:xml:ns:netconf:capability")],
   ])("is understood %s", async (_name, text) => {
     const { session } = await scripted([], { hello: text });
-    expect(session.traits).toMatchObject({ candidate: true, confirmedCommit: "persist" });
+    expect(session.traits).toMatchObject({ writable: ["candidate"], confirmedCommit: "persist" });
   });
 
   it.each([
@@ -74,7 +74,7 @@ describe("profiles", () => {
       capabilities,
       settings: { overrides: { candidate: false, confirm_in_minutes: false } },
     });
-    expect(session.traits).toMatchObject({ candidate: false, writableRunning: true, confirmedCommit: "none" });
+    expect(session.traits).toMatchObject({ writable: ["running"], confirmedCommit: "none" });
     expect(session.confirmTimeout(20)).toBe(20);
     expect((await scripted([], { capabilities, settings: { profile: "standard" } })).session.profile).toBe("standard");
   });

@@ -45,11 +45,11 @@ function useNetconfd(options: Partial<NetconfdOptions>) {
     read: (...paths: Edit["path"][]) => context.session.read(context.model, "running", paths),
     async write(edits: Edit[]) {
       const { session, model } = context;
-      const datastore = session.traits.candidate ? "candidate" : "running";
+      const datastore = session.traits.writable[0]!;
       await session.lock(datastore);
       try {
         await session.edit(model, datastore, edits);
-        if (session.traits.candidate) await session.commit();
+        if (datastore === "candidate") await session.commit();
       } finally {
         await session.unlock(datastore);
       }
@@ -75,17 +75,13 @@ function useNetconfd(options: Partial<NetconfdOptions>) {
 }
 
 describe.runIf(available).each([
-  ["candidate", {}, { candidate: true, writableRunning: false, confirmedCommit: "persist", startup: false }],
-  [
-    "running",
-    { mode: "running" },
-    { candidate: false, writableRunning: true, confirmedCommit: "none", startup: false },
-  ],
-  ["startup", { mode: "startup" }, { candidate: true, confirmedCommit: "persist", startup: true }],
-  ["running-startup", { mode: "running-startup" }, { writableRunning: true, confirmedCommit: "none", startup: true }],
-  ["base 1.0", { args: "--protocols=netconf1.0" }, { candidate: true, confirmedCommit: "session" }],
-  ["report-all", { args: "--default-style=report-all" }, { candidate: true }],
-  ["trim", { args: "--default-style=trim" }, { candidate: true }],
+  ["candidate", {}, { writable: ["candidate"], confirmedCommit: "persist", startup: false }],
+  ["running", { mode: "running" }, { writable: ["running"], confirmedCommit: "none", startup: false }],
+  ["startup", { mode: "startup" }, { writable: ["candidate"], confirmedCommit: "persist", startup: true }],
+  ["running-startup", { mode: "running-startup" }, { writable: ["running"], confirmedCommit: "none", startup: true }],
+  ["base 1.0", { args: "--protocols=netconf1.0" }, { writable: ["candidate"], confirmedCommit: "session" }],
+  ["report-all", { args: "--default-style=report-all" }, { writable: ["candidate"] }],
+  ["trim", { args: "--default-style=trim" }, { writable: ["candidate"] }],
   ["NMDA", { nmda: true }, { readable: ["running", "candidate", "operational"] }],
 ] as const)("netconfd: %s", (_name, options, traits) => {
   const lab = useNetconfd(options);
@@ -215,16 +211,14 @@ describe.runIf(available)("netconfd", () => {
     expect(await session.read(lab.model, "running", paths)).toEqual(interfaces({ name: "eth1", description: "seed" }));
   });
 
-  it("reads whole datastores, state and XPath", async () => {
+  it("reads whole datastores and state, and has no templates for nodes", async () => {
     const { session, model } = lab;
     expect(await lab.read([])).toHaveProperty([INTERFACES, "interface", 1, "name"], "eth1");
     expect(await session.read(model, "operational", [[]])).toHaveProperty([
       "ietf-netconf-monitoring:netconf-state",
       "sessions",
     ]);
-    const xpath =
-      "/ietf-interfaces:interfaces/ietf-interfaces:interface[ietf-interfaces:name='eth1']/ietf-interfaces:description";
-    expect(await session.readXPath(model, "running", xpath)).toEqual(interfaces({ name: "eth1", description: "seed" }));
+    expect(model.topLevel.filter(({ member }) => member.startsWith("yuma-ncx:"))).toEqual([]);
   });
 
   it("decodes the output of an rpc", async () => {

@@ -81,25 +81,13 @@ describe("reads", () => {
     expect(operation(1)).toMatch(/^<get>/);
   });
 
-  it("refuse a datastore or a filter that the device lacks", async () => {
+  it("refuse a datastore that the device lacks", async () => {
     const { session, requests } = await scripted([]);
     await expect(session.read(model, "startup", [at()])).rejects.toMatchObject({ kind: "unsupported" });
     await expect(session.edit(model, "running", [{ operation: "remove", path: at() }])).rejects.toMatchObject({
       kind: "unsupported",
     });
-    await expect(session.readXPath(model, "running", "/shapes:shapes")).rejects.toMatchObject({ kind: "unsupported" });
     expect(requests).toEqual([]);
-  });
-
-  it("declare an XPath's prefixes and leave its literals alone", async () => {
-    const { session, operation } = await scripted([NOTHING], { capabilities: [...USUAL, "xpath:1.0"] });
-    await session.readXPath(
-      model,
-      "running",
-      "/shapes:shapes[child::shapes:text='shapes:x <' or shapes:colour='shapes:red']",
-    );
-    expect(operation(0)).toContain(`select="/sh:shapes[child::sh:text='shapes:x &lt;' or sh:colour='shapes:red']"`);
-    for (const prefix of ["sh", "shapes"]) expect(operation(0)).toContain(`xmlns:${prefix}="urn:example:shapes"`);
   });
 });
 

@@ -1,6 +1,7 @@
 // How to speak to one device: its capabilities, corrected by its vendor's profile and the inventory.
 import { createHash } from "node:crypto";
 import type { Device } from "../../config/device-settings.js";
+import { writableOf } from "../datastores.js";
 import type { Traits } from "../session.js";
 import { announces, parameter, type Hello } from "./hello.js";
 import type { Identity } from "./operations.js";
@@ -11,15 +12,23 @@ export interface Dialect {
   readonly profile: ChosenProfile;
   readonly traits: Traits;
   readonly moduleSetId: string;
+  readonly folderStamp: string;
   /** The mode that leaves defaults out (RFC 6243), if the device has one. */
   readonly withDefaults: "explicit" | "trim" | undefined;
   /** The datastores that get-data can read. */
   readonly nmda: ReadonlyMap<string, Identity>;
+  readonly rollbackOnError: boolean;
   readonly cancelCommit: boolean;
   readonly saveRpc: Profile["save_rpc"];
 }
 
-export function dialectOf(device: Device, hello: Hello, profile: ChosenProfile, nmda: Dialect["nmda"]): Dialect {
+export function dialectOf(
+  device: Device,
+  hello: Hello,
+  profile: ChosenProfile,
+  nmda: Dialect["nmda"],
+  folderStamp: string,
+): Dialect {
   const has = (capability: string): boolean => hello.standard.has(capability);
   const candidate = profile.candidate ?? has("candidate:1.0");
   const writableRunning = profile.writable_running ?? has("writable-running:1.0");
@@ -31,22 +40,20 @@ export function dialectOf(device: Device, hello: Hello, profile: ChosenProfile, 
       ...offered(conventional),
       ...[...nmda.keys()].filter((name) => !Object.hasOwn(conventional, name)).sort(),
     ],
-    writable: offered({ candidate, running: writableRunning }),
-    candidate,
-    writableRunning,
+    writable: writableOf(offered({ candidate, running: writableRunning }), [...nmda.keys()]),
     confirmedCommit: candidate ? (profile.confirmed_commit ?? confirmedCommitOf(hello)) : "none",
     startup: profile.startup ?? (has("startup:1.0") || saveRpc !== undefined),
-    rollbackOnError: profile.rollback_on_error ?? has("rollback-on-error:1.0"),
     lock: profile.lock ?? true,
-    xpath: profile.xpath ?? has("xpath:1.0"),
   };
   return {
     hello,
     profile,
     traits,
-    moduleSetId: moduleSetIdOf(device, hello, profile),
+    moduleSetId: moduleSetIdOf(device, hello, profile) + folderStamp,
+    folderStamp,
     withDefaults: profile.with_defaults === false ? undefined : withDefaultsOf(hello),
     nmda,
+    rollbackOnError: profile.rollback_on_error ?? has("rollback-on-error:1.0"),
     cancelCommit: traits.confirmedCommit === "persist" || (has("confirmed-commit:1.1") && hello.base === "1.1"),
     saveRpc,
   };

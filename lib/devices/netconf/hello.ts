@@ -4,7 +4,8 @@ import { writeXml } from "../../model/xml/write.js";
 import { DeviceError } from "../device-error.js";
 import type { Channel } from "./channel.js";
 import { BASE } from "./names.js";
-import { isWarning, refusal, rpcErrorsIn } from "./rpc-error.js";
+import { isWarning, refusal } from "../refusal.js";
+import { rpcErrorsIn } from "./rpc-error.js";
 
 export const XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>';
 

@@ -8,7 +8,7 @@ import { parameter, splitQuery } from "./hello.js";
 import { netconfState } from "./monitoring.js";
 import { MONITORING, YANG_LIBRARY } from "./names.js";
 import { get, getData, type Identity } from "./operations.js";
-import { unlessRefused } from "./rpc-error.js";
+import { unlessRefused } from "../refusal.js";
 import type { RpcClient } from "./rpc.js";
 
 export interface Catalog {
@@ -34,6 +34,8 @@ export async function readCatalog(rpc: RpcClient, dialect: Dialect): Promise<Cat
   // The text behind an alias is of another revision.
   for (const name of dialect.profile.schema_aliases?.keys() ?? [])
     chosen.set(name, { name, features: [], implemented: false });
+  for (const name of dialect.profile.import_only ?? [])
+    if (chosen.has(name)) chosen.set(name, { ...chosen.get(name)!, implemented: false });
 
   const modules = [...chosen.values()]
     .map(({ name, revision, features, implemented }) => ({
@@ -52,6 +54,19 @@ export async function readCatalog(rpc: RpcClient, dialect: Dialect): Promise<Cat
 function oneRevisionEach(modules: readonly Listed[]): [string, Listed][] {
   const merit = ({ implemented, revision = "" }: Listed): string => `${Number(implemented)} ${revision}`;
   return modules.toSorted((a, b) => merit(a).localeCompare(merit(b))).map((module) => [module.name, module]);
+}
+
+/** A hello tells of the modules at login. Only a yang-library can tell that they have changed since. */
+export async function isLibraryAsAnnounced(rpc: RpcClient, { hello, nmda }: Dialect): Promise<boolean> {
+  const [version, container, leaf] = hello.standard.has("yang-library:1.1")
+    ? ["1.1", "yang-library", "content-id"]
+    : ["1.0", "modules-state", "module-set-id"];
+  const [announced] = parameter(hello.standard.get(`yang-library:${version}`), leaf);
+  if (announced === undefined) return true;
+  const filter = { subtree: [element(YANG_LIBRARY, container, [element(YANG_LIBRARY, leaf)])] };
+  const operational = nmda.get("operational");
+  const data = await unlessRefused(rpc.read(operational ? getData(operational, filter) : get(filter)));
+  return (childText(childNamed(data, container), leaf) ?? announced) === announced;
 }
 
 async function fromLibrary(rpc: RpcClient, dialect: Dialect): Promise<Listed[]> {

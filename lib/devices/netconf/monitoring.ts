@@ -4,7 +4,7 @@ import { childNamed, childrenNamed, childText, element, type XmlElement } from "
 import type { SessionIdentity } from "../session.js";
 import { MONITORING } from "./names.js";
 import { get, killSession } from "./operations.js";
-import { plainLine, unlessRefused } from "./rpc-error.js";
+import { plainLine, unlessRefused } from "../refusal.js";
 import type { RpcClient } from "./rpc.js";
 
 /** The waits, in milliseconds, before each look at whether a killed session has gone. */

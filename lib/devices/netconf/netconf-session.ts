@@ -6,13 +6,13 @@ import type { Model } from "../../model/schema.js";
 import { decodeTreeInTurns, schemaChild } from "../../model/xml/decode.js";
 import { element, type XmlElement } from "../../model/xml/element.js";
 import { DeviceError } from "../device-error.js";
-import { fetchYang } from "../fetch-yang.js";
+import { fetchYang, folderStamp } from "../fetch-yang.js";
 import type { Exchange, ModuleEntry, Session, SessionIdentity, Traits, WritableDatastore } from "../session.js";
 import { fitToData, respell } from "./adapt-edits.js";
 import type { Channel } from "./channel.js";
 import type { Dialect } from "./dialect.js";
 import { configOf, invocationOf } from "./edit-config.js";
-import { getSchema, readCatalog, type Catalog } from "./modules.js";
+import { getSchema, isLibraryAsAnnounced, readCatalog, type Catalog } from "./modules.js";
 import { describeSession, evict, identify, listSessions } from "./monitoring.js";
 import * as operations from "./operations.js";
 import { Reader } from "./read.js";
@@ -66,6 +66,16 @@ export class NetconfSession implements Session {
     return this.rpc.transcript.splice(0);
   }
 
+  async describe(): Promise<string> {
+    const { hello, nmda } = this.dialect;
+    return `NETCONF ${hello.base}${nmda.size > 0 ? " with NMDA" : ""}`;
+  }
+
+  async isCurrent(): Promise<boolean> {
+    const isSameFolder = (await folderStamp(this.device.yang_dir)) === this.dialect.folderStamp;
+    return isSameFolder && isLibraryAsAnnounced(this.rpc, this.dialect);
+  }
+
   async identity(): Promise<SessionIdentity> {
     return (this.#identity ??= await identify(this.rpc, this.dialect.hello.sessionId, this.username));
   }
@@ -92,13 +102,9 @@ export class NetconfSession implements Session {
     return this.#reader.paths(model, datastore, paths);
   }
 
-  readXPath(model: Model, datastore: string, xpath: string): Promise<Tree> {
-    return this.#reader.xpath(model, datastore, xpath);
-  }
-
   async lock(datastore: WritableDatastore): Promise<void> {
     if (!this.traits.lock) return;
-    await this.rpc.write(operations.lock(datastore)).catch(async (error: DeviceError) => {
+    await this.rpc.write(operations.locking("lock", this.#lockTarget(datastore))).catch(async (error: DeviceError) => {
       throw await this.#explainLock(datastore, error);
     });
     this.#locks.add(datastore);
@@ -107,7 +113,7 @@ export class NetconfSession implements Session {
   async unlock(datastore: WritableDatastore): Promise<void> {
     if (!this.traits.lock) return;
     try {
-      await this.rpc.write(operations.unlock(datastore));
+      await this.rpc.write(operations.locking("unlock", this.#lockTarget(datastore)));
       this.#locks.delete(datastore);
     } catch (error) {
       if (!this.open) throw error;
@@ -183,7 +189,13 @@ export class NetconfSession implements Session {
       throw new DeviceError("unsupported", `The device's ${datastore} datastore cannot be edited.`);
     const respelled = edits.map((edit) => respell(model, this.dialect, edit));
     const config = encodable(() => configOf(model, respelled));
-    return operations.editConfig(datastore, config, this.traits.rollbackOnError);
+    if (datastore === "candidate" || datastore === "running")
+      return operations.editConfig(datastore, config, this.dialect.rollbackOnError);
+    return operations.editData(this.dialect.nmda.get(datastore)!, config);
+  }
+
+  #lockTarget(datastore: WritableDatastore): string | operations.Identity {
+    return (datastore.includes(":") && this.dialect.nmda.get(datastore)) || datastore;
   }
 
   async #explainLock(datastore: string, error: DeviceError): Promise<DeviceError> {

@@ -4,7 +4,7 @@ import { announces, parameter, splitQuery, type Hello } from "./hello.js";
 import { DATASTORES, IETF_MODULE, NMDA, YANG_LIBRARY } from "./names.js";
 import { getData, type Identity } from "./operations.js";
 import type { Profile } from "./profiles.js";
-import { unlessRefused } from "./rpc-error.js";
+import { unlessRefused } from "../refusal.js";
 import type { RpcClient } from "./rpc.js";
 
 const OPERATIONAL: Identity = { namespace: DATASTORES, name: "operational" };

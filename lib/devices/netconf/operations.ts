@@ -1,9 +1,10 @@
 // The protocol's operations as elements (RFC 6241 sections 7 and 8, RFC 8526), with parameters in schema order.
-import { attribute, declare, element, type Prefixes, type XmlElement } from "../../model/xml/element.js";
+import { attribute, declare, element, type XmlElement } from "../../model/xml/element.js";
 import { BASE, NMDA, WITH_DEFAULTS } from "./names.js";
 
-export type Filter =
-  { readonly subtree: readonly XmlElement[] } | { readonly xpath: string; readonly prefixes: Prefixes | undefined };
+export interface Filter {
+  readonly subtree: readonly XmlElement[];
+}
 
 export interface Identity {
   readonly namespace: string;
@@ -25,10 +26,7 @@ function optional(name: string, text: string | undefined, namespace = BASE): Par
 }
 
 function filterOf(filter: Filter): XmlElement {
-  if ("subtree" in filter)
-    return element(BASE, "filter", filter.subtree, { attributes: [attribute("type", "subtree")] });
-  const attributes = [attribute("type", "xpath"), attribute("select", filter.xpath)];
-  return element(BASE, "filter", [], { attributes, prefixes: filter.prefixes });
+  return element(BASE, "filter", filter.subtree, { attributes: [attribute("type", "subtree")] });
 }
 
 export function get(filter: Filter): XmlElement {
@@ -43,12 +41,19 @@ export function getConfig(source: string, filter: Filter, withDefaults: string |
   ]);
 }
 
+function nmdaDatastore({ namespace, name }: Identity): XmlElement {
+  return element(NMDA, "datastore", `ds:${name}`, { prefixes: declare([["ds", namespace]]) });
+}
+
+/** It is always all or nothing (RFC 8526 section 3.1.2). */
+export function editData(datastore: Identity, config: readonly XmlElement[]): XmlElement {
+  return element(NMDA, "edit-data", [nmdaDatastore(datastore), element(NMDA, "config", config)]);
+}
+
 export function getData(datastore: Identity, filter: Filter, withDefaults?: string): XmlElement {
   const parts = [
-    element(NMDA, "datastore", `ds:${datastore.name}`, { prefixes: declare([["ds", datastore.namespace]]) }),
-    "subtree" in filter
-      ? element(NMDA, "subtree-filter", filter.subtree)
-      : element(NMDA, "xpath-filter", filter.xpath, { prefixes: filter.prefixes }),
+    nmdaDatastore(datastore),
+    element(NMDA, "subtree-filter", filter.subtree),
     optional("with-defaults", withDefaults, NMDA),
   ];
   return element(NMDA, "get-data", present(parts));
@@ -62,12 +67,9 @@ export function editConfig(target: string, config: readonly XmlElement[], rollba
   ]);
 }
 
-export function lock(target: string): XmlElement {
-  return base("lock", [base("target", [base(target)])]);
-}
-
-export function unlock(target: string): XmlElement {
-  return base("unlock", [base("target", [base(target)])]);
+/** A datastore that RFC 6241 has no name for is given by its identity (RFC 8526 section 3.2). */
+export function locking(verb: "lock" | "unlock", target: string | Identity): XmlElement {
+  return base(verb, [base("target", [typeof target === "string" ? base(target) : nmdaDatastore(target)])]);
 }
 
 export function confirmedCommit(timeout: number, persist: string | undefined): XmlElement {

@@ -16,6 +16,8 @@ export type Profile = NonNullable<Device["overrides"]> & {
   readonly bare_carriage_returns?: boolean;
   /** It scans a list once for each entry in a filter, so past this many it is faster to read them all. */
   readonly max_filter_entries?: number;
+  /** Modules that it announces, but whose nodes are only templates and hold no data. */
+  readonly import_only?: readonly string[];
   /** Modules whose text must be asked for under another name. They are used only as imports. */
   readonly schema_aliases?: ReadonlyMap<string, string>;
 };
@@ -37,6 +39,7 @@ const PROFILES: Record<NonNullable<Device["profile"]>, Profile> = {
     bare_carriage_returns: true,
     max_filter_entries: 50,
     complete_hello: true,
+    import_only: ["yuma-ncx"],
     sleeps_on_first_rpc: true,
     // It gives ietf-netconf once after each start, and crashes when asked again.
     schema_aliases: new Map([["ietf-netconf", "yuma123-netconf"]]),

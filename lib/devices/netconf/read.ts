@@ -13,7 +13,6 @@ import { Review } from "./review.js";
 import { encodable } from "./rpc-text.js";
 import type { RpcClient } from "./rpc.js";
 import { broaden, select, subtreeFilter, type Selection } from "./subtree-filter.js";
-import { xpathFilter } from "./xpath-filter.js";
 
 export class Reader {
   constructor(
@@ -37,19 +36,9 @@ export class Reader {
     );
   }
 
-  async xpath(model: Model, datastore: string, xpath: string): Promise<Tree> {
-    if (!this.dialect.traits.xpath)
-      throw new DeviceError("unsupported", "The device has no XPath filters. Use a subtree filter.");
-    return this.#filtered(model, datastore, xpathFilter(model, xpath));
-  }
-
-  #selected(datastore: string, selection: Selection): Promise<Tree> {
+  async #selected(datastore: string, selection: Selection): Promise<Tree> {
     const subtree = encodable(() => subtreeFilter(selection, datastore !== "operational"));
-    return this.#filtered(selection.node.model, datastore, { subtree });
-  }
-
-  async #filtered(model: Model, datastore: string, filter: Filter): Promise<Tree> {
-    return decodeTreeInTurns(model.root, (await this.#data(datastore, filter)).children);
+    return decodeTreeInTurns(selection.node.model.root, (await this.#data(datastore, { subtree })).children);
   }
 
   async #data(datastore: string, filter: Filter): Promise<XmlElement> {

@@ -6,7 +6,8 @@ import type { Channel } from "./channel.js";
 import { BASE } from "./names.js";
 import { get } from "./operations.js";
 import type { Profile } from "./profiles.js";
-import { describeRpcError, isWarning, refusal, rpcErrorsIn } from "./rpc-error.js";
+import { describeRpcError, isWarning, refusal } from "../refusal.js";
+import { rpcErrorsIn } from "./rpc-error.js";
 import { rpcText } from "./rpc-text.js";
 
 const MAX_WARNINGS = 100;

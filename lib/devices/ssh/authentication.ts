@@ -1,5 +1,6 @@
 // One login (RFC 4252, RFC 4256). A password is sent at most once, so that a wrong one cannot lock the account.
 import type { AnyAuthMethod, ParsedKey, Prompt } from "ssh2";
+import { STALE_ENVIRONMENT } from "../credentials.js";
 import { DeviceError } from "../device-error.js";
 import { readPrivateKey } from "./private-key.js";
 import { describeHop, type Hop } from "./route.js";
@@ -101,7 +102,8 @@ class Attempts implements Authentication {
   #refusal(methods: readonly string[]): DeviceError {
     const tried = this.#sent.size > 0 ? `with the ${[...this.#sent].join(" and the ")}` : "since no credential fits";
     const accepts = methods.length > 0 ? ` It accepts: ${methods.join(", ")}.` : "";
+    const advice = this.#sent.has("password") ? STALE_ENVIRONMENT : "";
     const failed = `The login to ${describeHop(this.hop)} as ${this.username} failed ${tried}.`;
-    return new DeviceError("login", `${failed}${accepts} Check username and the credential.`);
+    return new DeviceError("login", `${failed}${accepts} Check username and the credential.${advice}`);
   }
 }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Device } from "../../config/device-settings.js";
 import { commandSecret, secretOf, type Secret } from "../credentials.js";
 import { DeviceError } from "../device-error.js";
+import { connectTimeoutMs } from "../limits.js";
 import { readSshConfig, type SshConfig } from "./ssh-config.js";
 
 const NETCONF_PORT = 830;
@@ -110,10 +111,6 @@ function commonSettings(device: Device, config: SshConfig | undefined, hasCreden
     timeoutMs: connectTimeoutMs(device),
     keepaliveMs: (device.keepalive ?? 15) * 1000,
   };
-}
-
-export function connectTimeoutMs(device: Device): number {
-  return (device.connect_timeout ?? 20) * 1000;
 }
 
 /** For messages. */
