@@ -1,4 +1,5 @@
 // The saga's steps as Temporal activities. Each can run twice, or on another worker.
+import { type IrError, mergeErrors } from "../lib/ir/errors.js";
 import type {
   DeviceCheck,
   Gate,
@@ -21,8 +22,9 @@ import { apply } from "./saga/apply.js";
 import { byDevice, claimRuns, forwardStep, goForward, worstOf } from "./saga/batch.js";
 import { call } from "./saga/call.js";
 import type { Commit } from "./saga/commit-state.js";
-import { compensateAll } from "./saga/compensate.js";
+import { compensateAll, recheckCompensation } from "./saga/compensate.js";
 import { confirm } from "./saga/confirm.js";
+import { settleDoubts } from "./saga/doubt.js";
 import { finish } from "./saga/finish.js";
 import { lookAtGate } from "./saga/gate.js";
 import { lease } from "./saga/lease.js";
@@ -61,13 +63,20 @@ async function leaseAgain(dependencies: Dependencies, key: string, undoing: bool
   const { transactions } = dependencies.store;
   const [transaction, stored] = await Promise.all([findUnfinished(dependencies, key), transactions.plan(key)]);
   if (!transaction || !stored) return "stopped";
-  const wait = async (signal?: AbortSignal): Promise<"held" | "queued"> =>
-    (await lease(dependencies, transaction, stored.leases, signal)) ? "held" : "queued";
+  const halt = async (errors: IrError[]): Promise<"stopped"> => {
+    await transactions.setState(key, { ...transaction.state, behind: undefined, errors: mergeErrors(errors) });
+    return "stopped";
+  };
+  const wait = async (signal?: AbortSignal): ReturnType<Activities["lease"]> => {
+    if (!(await lease(dependencies, transaction, stored.leases, signal))) return "queued";
+    // Others have had the devices meanwhile.
+    const doubts = undoing ? [] : await settleDoubts(dependencies, stored.leases);
+    return doubts.length > 0 ? halt(doubts) : "held";
+  };
   if (undoing) return wait();
-  return untilStopped(dependencies, transaction, Infinity, wait).catch(async (error: unknown) => {
-    await transactions.setState(key, { ...transaction.state, errors: [failureOf(error, "")] });
-    return "stopped" as const;
-  });
+  return untilStopped(dependencies, transaction, Infinity, wait).catch((error: unknown) =>
+    halt([failureOf(error, "")]),
+  );
 }
 
 async function undoBatch(dependencies: Dependencies, { key, stage, batch }: Task): Promise<Outcome> {
@@ -83,8 +92,12 @@ async function undoBatch(dependencies: Dependencies, { key, stage, batch }: Task
 
 async function compensateStage(dependencies: Dependencies, { key, stage }: Task): Promise<Outcome> {
   const transaction = await findUnfinished(dependencies, key);
-  if (!transaction || resolutionOf(transaction) === "recheck") return "failed";
+  if (!transaction) return "failed";
   const runs = (await claimRuns(dependencies, key, { stage })).filter(isCompensation);
+  if (resolutionOf(transaction) === "recheck") {
+    await byDevice(runs, (own) => Promise.all(own.map(recheckCompensation)));
+    return outcomeOf(runs);
+  }
   const devices = [...new Set(runs.flatMap(({ unit }) => unit.triggers))];
   await compensateAll(runs, await dependencies.store.units.entries(key, { devices }));
   return outcomeOf(runs);

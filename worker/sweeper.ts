@@ -22,9 +22,13 @@ async function tend(store: Store, workflows: Workflows, transaction: Transaction
   if (!wasUnderWay || (await store.transactions.stop(key, "terminated"))) await workflows.start(key);
 }
 
+/** One transaction's trouble does not keep the others from being looked after. */
 export async function sweep(store: Store, workflows: Workflows): Promise<void> {
+  const errors: unknown[] = [];
   for (const transaction of await store.transactions.unfinished()) {
-    if (Date.now() - transaction.updatedAt > SETTLE_MS) await tend(store, workflows, transaction);
+    if (Date.now() - transaction.updatedAt > SETTLE_MS)
+      await tend(store, workflows, transaction).catch((error: unknown) => errors.push(error));
   }
   await store.transactions.prune();
+  if (errors.length > 0) throw errors[0];
 }

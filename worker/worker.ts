@@ -41,12 +41,13 @@ export async function startWorker(watched: () => Config, address: string): Promi
   const connection = await NativeConnection.connect({ address });
   const pool = new SessionPool();
   const models = new ModelSync(store.models, (device) => config().devices.get(device)?.yang_dir);
+  const sessions = new Sessions(pool, config);
   const worker = await Worker.create({
     connection,
     namespace: temporal.namespace,
     taskQueue: temporal.task_queue,
     workflowBundle: { codePath: BUNDLE },
-    activities: createActivities({ config, store, models, sessions: new Sessions(pool, config) }),
+    activities: createActivities({ config, store, models, sessions }),
     // Transactions that queue for a device must leave room for the one that has it.
     maxConcurrentActivityTaskExecutions: 2000,
     maxHeartbeatThrottleInterval: "1s",
@@ -55,7 +56,9 @@ export async function startWorker(watched: () => Config, address: string): Promi
   const stopped = new AbortController();
   const sweeping = async (): Promise<void> => {
     while (!stopped.signal.aborted) {
-      await sweep(store, workflows).catch((error: unknown) => logger.warn("The sweep failed", { error }));
+      await Promise.all([sessions.dropOvertaken(), sweep(store, workflows)]).catch((error: unknown) =>
+        logger.warn("The sweep failed", { error }),
+      );
       await sleep(SWEEP_MS, undefined, { signal: stopped.signal }).catch(() => {});
     }
   };

@@ -9,6 +9,13 @@ export class Superseded extends Error {
   override readonly name = "Superseded";
 }
 
+/** Another device has failed the stage, so going on is pointless. The report names that device's error alone. */
+export class Halted extends IrFault {
+  constructor() {
+    super(irError("cancelled", "", "Another device has failed", ""));
+  }
+}
+
 const KINDS: Record<DeviceErrorKind, [ErrorType, expected: string]> = {
   unreachable: ["device_unreachable", "a device that answers; try again once it does"],
   lost: ["device_unreachable", "a device that answers; try again once it does"],

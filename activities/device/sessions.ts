@@ -8,8 +8,15 @@ import type { Purpose } from "../../lib/devices/purpose.js";
 import type { Session } from "../../lib/devices/session.js";
 import { persevere } from "./persevere.js";
 
+interface Kept {
+  readonly session: Session;
+  readonly expiry: NodeJS.Timeout;
+  /** Whether the work has gone on without it. The sessions of one activity share this function. */
+  readonly isOvertaken: () => Promise<boolean>;
+}
+
 export class Sessions {
-  private readonly kept = new Map<string, { session: Session; expiry: NodeJS.Timeout }>();
+  private readonly kept = new Map<string, Kept>();
 
   constructor(
     private readonly pool: SessionPool,
@@ -52,9 +59,18 @@ export class Sessions {
   }
 
   /** If nobody takes it within `seconds`, it is released, which frees its lock. */
-  keep(holder: string, session: Session, seconds: number): void {
+  keep(holder: string, session: Session, seconds: number, isOvertaken: Kept["isOvertaken"]): void {
     this.drop(holder);
-    this.kept.set(holder, { session, expiry: setTimeout(() => this.drop(holder), seconds * 1000).unref() });
+    const expiry = setTimeout(() => this.drop(holder), seconds * 1000).unref();
+    this.kept.set(holder, { session, expiry, isOvertaken });
+  }
+
+  /** Another worker cannot end our session on a device that lists no sessions, so it waits for this. */
+  async dropOvertaken(): Promise<void> {
+    for (const test of new Set(Array.from(this.kept.values(), ({ isOvertaken }) => isOvertaken))) {
+      if (!(await test())) continue;
+      for (const [holder, { isOvertaken }] of this.kept) if (isOvertaken === test) this.drop(holder);
+    }
   }
 
   take(holder: string): Session | undefined {

@@ -3,18 +3,27 @@ import type { Session } from "../../lib/devices/session.js";
 import { destinationOf } from "../../lib/ir/bind/datastore.js";
 import { fail } from "../../lib/ir/errors.js";
 import type { Rollback } from "../../lib/ir/journal.js";
-import { driftOf, hasWritten, valueIn } from "../../lib/ir/plan/effect.js";
+import { driftOf, hasWritten, isGone, valueIn } from "../../lib/ir/plan/effect.js";
 import { guardedPaths, readPaths } from "../../lib/ir/plan/footprint.js";
 import { brief, deltaOf, describeChange, showPath } from "../../lib/ir/report/delta.js";
 import { isSecret } from "../../lib/model/annotations/secret.js";
-import { sameData, toEdits } from "../../lib/model/data/diff.js";
+import { type Change, sameData, toEdits } from "../../lib/model/data/diff.js";
 import { nodeAt } from "../../lib/model/data/path.js";
 import { pick } from "../../lib/model/data/select.js";
 import type { Tree } from "../../lib/model/data/tree.js";
 import { isDeviceError } from "../device/failure.js";
 import { lockForEdit } from "./candidate.js";
 import { enforceChecks } from "./checks.js";
-import { cancelCommit, changesOf, type Commit, intendedBy, readEvidence, standings } from "./commit-state.js";
+import {
+  cancelCommit,
+  changesOf,
+  type Commit,
+  intendedBy,
+  readEvidence,
+  siblingsOf,
+  standings,
+} from "./commit-state.js";
+import { makeUpForRestart } from "./startup.js";
 
 /** Never confirm in the last sixth of the timer: some devices take a late confirm for a new commit. */
 const SAFE_SHARE = 5 / 6;
@@ -32,30 +41,24 @@ function readTouched({ model, unit }: Commit, session: Session): Promise<Tree> {
   return session.read(model, destinationOf(unit.datastore), readPaths(model, guardedPaths(model, unit.written)));
 }
 
+function drifted({ model, unit }: Commit, drift: Change, since: string): never {
+  const message = `Someone else has changed the data since ${since}: ${describeChange(model, drift)}`;
+  return fail("drift", unit.pointer, message, "the same request again, if it still applies");
+}
+
 /** The touched data must still be the before-image, and the preconditions must still hold. */
 async function requireAsPlanned(run: Commit, now: Tree): Promise<void> {
   const { model, unit } = run;
   const [drift] = driftOf(model, unit.before, pick(model, now, guardedPaths(model, unit.written)), unit.projected);
-  if (drift)
-    fail(
-      "drift",
-      unit.pointer,
-      `Someone else has changed the data since the plan: ${describeChange(model, drift)}`,
-      "the same request again, if it still applies",
-    );
+  if (drift) drifted(run, drift, "the plan");
   await enforceChecks(run, "before");
 }
 
-/**
- * Makes what the device has stored the after-image, and fails unless that is the change.
- * A value that is neither the old nor the new one counts as ours only if nobody else can have written it: `justSent`.
- */
-async function readBack(run: Commit, now: Tree, justSent: boolean): Promise<void> {
+/** Makes what the device has stored the after-image, and fails unless that is the change. */
+async function readBack(run: Commit, now: Tree): Promise<void> {
   const { model, unit } = run;
   const stood = standings(run, now);
-  const changes = changesOf(run).map((change, index) =>
-    stood[index] === "other" && !justSent ? change : { ...change, after: valueIn(model, now, change) },
-  );
+  const changes = changesOf(run).map((change) => ({ ...change, after: valueIn(model, now, change) }));
   const missing = unit.changes.find((change) => !hasWritten(model, now, change, true));
   const tookEffect =
     run.journal.tookEffect === true ||
@@ -105,13 +108,18 @@ async function write(run: Commit, session: Session, now: Tree): Promise<void> {
   if (rollback) run.note({ rollback: { ...rollback, latest: rollback.earliest + Date.now() - sentAt } });
 }
 
-/** After a commit whose reply was lost: whether it is there. A pending commit can keep us from locking, so look first. */
+/** After a commit whose reply was lost, or that has lapsed: whether it is there. If not, nothing of it is. */
 async function findLostCommit(run: Commit, session: Session): Promise<boolean> {
   const now = await readEvidence(run, session);
   const stood = standings(run, now);
-  if (stood.includes("after")) await readBack(run, now, false);
-  // A read cannot tell, as with a password that the device hides: take it back, to send it again.
-  else if (run.journal.rollback && stood.every((standing) => standing === "either")) await cancelCommit(run, session);
+  // It may be ours with someone's edit on top, so the undo must look at it.
+  const altered = changesOf(run)[stood.indexOf("other")];
+  if (altered)
+    drifted(run, { ...altered, before: altered.after, after: valueIn(run.model, now, altered) }, "it was written");
+  if (stood.includes("after")) await readBack(run, now);
+  // A commit can be pending and not show, as with a password that the device hides: take it back, to send it again.
+  else if (run.journal.rollback && (session.traits.confirmedCommit === "persist" || !isGone(stood)))
+    await cancelCommit(run, session);
   return stood.includes("after");
 }
 
@@ -119,12 +127,14 @@ async function applyOnce(run: Commit): Promise<void> {
   const { unit } = run;
   const session = await run.session();
   await requireSameModel(run, session);
+  const wasSent = run.journal.state === "committing";
+  // A pending commit can keep us from locking, so look first.
+  if (wasSent && session.traits.confirmedCommit === "persist" && (await findLostCommit(run, session))) return;
+  if (session.traits.startup && unit.stage > 0) await makeUpForRestart(run, session, (await siblingsOf(run)).earlier);
   if (unit.changes.length === 0) {
     await requireAsPlanned(run, await readTouched(run, session));
-    return run.record({ state: "done" });
+    return run.record({ state: "done", session: undefined });
   }
-  const wasSent = run.journal.state === "committing";
-  if (wasSent && session.traits.confirmedCommit === "persist" && (await findLostCommit(run, session))) return;
   await lockForEdit(run, session, unit.datastore, intendedBy(run));
   // Only the lock proves that an earlier session's request is no longer on its way.
   if (wasSent && (await findLostCommit(run, session))) return;
@@ -136,7 +146,7 @@ async function applyOnce(run: Commit): Promise<void> {
     if (isDeviceError(error, "refused") && run.journal.state === "committing") await noteRemains(run, session);
     throw error;
   });
-  await readBack(run, await readEvidence(run, session), true);
+  await readBack(run, await readEvidence(run, session));
 }
 
 async function noteRemains(run: Commit, session: Session): Promise<void> {

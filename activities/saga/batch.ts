@@ -4,13 +4,15 @@ import type { AnyWork } from "../../lib/ir/plan/unit.js";
 import { isMissedRead } from "../../lib/ir/report/build.js";
 import type { Selection } from "../../lib/store/units.js";
 import type { Dependencies } from "../dependencies.js";
-import { failureOf } from "../device/failure.js";
+import { failureOf, Halted } from "../device/failure.js";
 import { currentFence } from "../heartbeat.js";
 import { type Attempt, Run } from "./run.js";
 import { findUnfinished, untilStopped } from "./stop.js";
 
 /** A request that is merely slow may finish, so that the undo has its session and its lock. */
 const GRACE_MS = 2000;
+/** How often a slow step looks whether another device, in any batch, has failed the stage. */
+const LOOK_MS = 2000;
 
 export type Step<W extends AnyWork> = (run: Run<W>) => Promise<Outcome | void>;
 
@@ -23,6 +25,7 @@ export async function claimRuns(
   const config = dependencies.config();
   const fence = currentFence();
   const confirmTimeout = config.saga.confirm_timeout + (options.allowance ?? 0);
+  const entries = await dependencies.store.units.claim(key, selection, fence);
   const attempt: Attempt = {
     dependencies,
     config,
@@ -31,8 +34,9 @@ export async function claimRuns(
     fence,
     confirmTimeout,
     signal: options.signal,
+    isOvertaken: () => dependencies.store.units.isOvertaken(key, entries[0]?.unit.id ?? 0, fence),
   };
-  return (await dependencies.store.units.claim(key, selection, fence)).map((entry) => new Run(attempt, entry));
+  return entries.map((entry) => new Run(attempt, entry));
 }
 
 /** Waits for every device before it throws, so that nothing goes on behind a retry's back. */
@@ -59,7 +63,7 @@ export async function attemptStep<W extends AnyWork>(run: Run<W>, step: Step<W>)
   try {
     if (!run.journal.error && run.journal.state !== "undone") return (await step(run)) ?? "done";
   } catch (error) {
-    await run.record({ error: failureOf(error, run.unit.pointer) });
+    await run.record(error instanceof Halted ? {} : { error: failureOf(error, run.unit.pointer) });
   } finally {
     signal?.removeEventListener("abort", interrupt);
     clearTimeout(timer);
@@ -81,9 +85,18 @@ export async function goForward(
   const transaction = await findUnfinished(dependencies, task.key);
   if (!transaction) return "failed";
   const defaultDeadline = task.since + (dependencies.config().saga.timeout + task.allowance) * 1000;
-  return untilStopped(dependencies, transaction, defaultDeadline, async (signal) => {
+  return untilStopped(dependencies, transaction, defaultDeadline, async (signal, abort) => {
     const runs = await claimRuns(dependencies, task.key, selection, { allowance: task.allowance, signal });
-    return worstOf(await work(runs.filter(({ unit }) => unit.role !== "compensation")));
+    const look = async (): Promise<void> => {
+      if (await dependencies.store.units.hasFailure(task.key, task.stage)) abort(new Halted());
+    };
+    // Only among writes: a read that fails does not fail the others.
+    const timer = runs[0]?.unit.role === "write" ? setInterval(() => void look().catch(() => {}), LOOK_MS) : undefined;
+    try {
+      return worstOf(await work(runs.filter(({ unit }) => unit.role !== "compensation")));
+    } finally {
+      clearInterval(timer);
+    }
   });
 }
 

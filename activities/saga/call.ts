@@ -36,11 +36,11 @@ export async function invoke(run: Run, { kind, path, input }: PlannedInvocation)
   await run.record({ state: "sending" });
   const output = await session.invoke(model, path, input).catch(async (error: unknown) => {
     if (isDeviceError(error, "lost")) unknown(error.message);
-    if (isDeviceError(error, "refused", "busy", "unsupported")) await run.record({ state: "undone" });
+    if (isDeviceError(error, "refused", "busy", "unsupported")) run.note({ state: "undone" });
     throw error;
   });
   const schema = nodeAt(model, path).children.find((child) => child.kind === "output");
-  await run.record({ state: "done", tookEffect: true, result: schema ? redact(schema, output) : {} });
+  await run.record({ state: "done", tookEffect: true, left: [], result: schema ? redact(schema, output) : {} });
 }
 
 export async function call(run: Run<CallWork>): Promise<void> {

@@ -28,12 +28,11 @@ export async function candidateState(
   return intended(running).some(explains) ? "ours" : "theirs";
 }
 
-/** Some devices keep the edits of a session that has died. Returns whether there were any. */
-async function discardOwnDirt(run: Run, session: Session, intended: Intended): Promise<boolean> {
-  if ((await candidateState(run, session, intended)) !== "ours") return false;
-  await run.record();
-  await session.discardChanges();
-  return true;
+/** Some devices keep the edits of a session that has died. Returns what was there. */
+async function discardOwnDirt(run: Run, session: Session, intended: Intended): ReturnType<typeof candidateState> {
+  const state = await candidateState(run, session, intended);
+  if (state === "ours") await run.record().then(() => session.discardChanges());
+  return state;
 }
 
 /** Locks the datastore alone, and leaves a candidate equal to running. */
@@ -45,18 +44,25 @@ export async function lockForEdit(run: Run, session: Session, datastore: string,
   if (isCandidate && !session.traits.lock && (await candidateState(run, session, intended)) === "theirs")
     throw foreignEdits();
   if (!wasHeld) {
+    if (run.journal.survivor) await session.evict(run.journal.survivor);
     await session.lock(datastore).catch(async (error: unknown) => {
-      if (!isDeviceError(error, "busy") || !mayHaveLeftDirt || !(await discardOwnDirt(run, session, intended)))
+      if (
+        !isDeviceError(error, "busy") ||
+        !mayHaveLeftDirt ||
+        (await discardOwnDirt(run, session, intended)) !== "ours"
+      )
         throw error;
       await session.lock(datastore);
     });
   }
+  // With the lock in our hands, no other session's write can land.
+  run.note({ survivor: undefined });
   // Where running can be written directly, the candidate may lag behind it, and a commit would bring the old data back.
   if (isCandidate && (wasHeld || mayHaveLeftDirt || session.traits.writable.includes("running")))
     await session.discardChanges();
 }
 
-export function foreignEdits(): DeviceError {
+function foreignEdits(): DeviceError {
   return new DeviceError("busy", "Someone else has uncommitted edits in the candidate. Wait, or ask them to finish.");
 }
 
@@ -64,7 +70,10 @@ export function foreignEdits(): DeviceError {
 export async function tidyUp(run: Run, session: Session, datastore: string, intended: Intended): Promise<void> {
   if (datastore === "candidate") {
     if (session.holdsLock) await session.discardChanges();
-    else if (run.journal.state !== "planned") await discardOwnDirt(run, session, intended);
+    else if (run.journal.state !== "planned" && (await discardOwnDirt(run, session, intended)) === "theirs")
+      run.warn(
+        "Someone else has edits in the candidate, so it was left alone. It may still hold this change, uncommitted.",
+      );
   }
   await unlock(run, session, datastore);
 }
@@ -76,5 +85,11 @@ export async function unlock(run: Run, session: Session, datastore: string): Pro
   await session.unlock(datastore).catch(() => {});
   if (session.holdsLock) await run.hangUp();
   // The device may not have noticed that the session is gone. A new one makes sure of it.
-  if (!session.open) await run.session().catch(warn);
+  if (!session.open)
+    await run
+      .persevere(
+        () => run.session(),
+        () => run.attempt.config.saga.connect_wait,
+      )
+      .catch(warn);
 }

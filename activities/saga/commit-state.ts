@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Session } from "../../lib/devices/session.js";
 import { destinationOf } from "../../lib/ir/bind/datastore.js";
+import type { Entry } from "../../lib/ir/journal.js";
 import { evidencePaths, revert, type Standing, standingOf } from "../../lib/ir/plan/effect.js";
 import type { WriteWork } from "../../lib/ir/plan/unit.js";
 import { type Change, toEdits } from "../../lib/model/data/diff.js";
@@ -17,7 +18,17 @@ export type Commit = Run<WriteWork>;
 /** Some devices notice that a timer has run out only after a second of silence. */
 const QUIET_MS = 2000;
 
-export const changesOf = ({ journal, unit }: Commit): readonly Change[] => journal.changes ?? unit.changes;
+export const changesOf = ({ journal, unit }: Entry<WriteWork>): readonly Change[] => journal.changes ?? unit.changes;
+
+/** The transaction's commits on this device in earlier and in later stages, in order. */
+export async function siblingsOf({ attempt, unit }: Commit): Promise<Record<"earlier" | "later", Entry<WriteWork>[]>> {
+  const entries = await attempt.dependencies.store.units.entries(attempt.key, { devices: [unit.device] });
+  const commits = entries.filter((entry): entry is Entry<WriteWork> => entry.unit.role === "write");
+  return {
+    earlier: commits.filter((each) => each.unit.stage < unit.stage),
+    later: commits.filter((each) => each.unit.stage > unit.stage),
+  };
+}
 
 export function readEvidence(run: Commit, session: Session): Promise<Tree> {
   return session.read(run.model, destinationOf(run.unit.datastore), evidencePaths(run.model, run.unit.changes));
@@ -47,10 +58,8 @@ export async function isOrphaned(run: Commit, session: Session): Promise<boolean
   );
 }
 
-/** Whether there was a pending commit of ours to cancel. */
-export async function cancelCommit(run: Commit, session: Session): Promise<boolean> {
-  if (await isOrphaned(run, session)) return false;
-  await run.record();
+/** False if the device refuses, as it does when no commit of ours is pending. */
+export function sendCancel(run: Commit, session: Session): Promise<boolean> {
   return session.cancelCommit(run.persistId).then(
     () => true,
     (error: unknown) => {
@@ -58,6 +67,13 @@ export async function cancelCommit(run: Commit, session: Session): Promise<boole
       throw error;
     },
   );
+}
+
+/** Whether there was a pending commit of ours to cancel. */
+export async function cancelCommit(run: Commit, session: Session): Promise<boolean> {
+  if (await isOrphaned(run, session)) return false;
+  await run.record();
+  return sendCancel(run, session);
 }
 
 /** Says nothing to the device until its timer has surely run out. */

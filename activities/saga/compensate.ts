@@ -1,9 +1,11 @@
 // The rest of Step 6: declared compensation, in order, for the steps that took effect or may have.
+import { destinationOf } from "../../lib/ir/bind/datastore.js";
 import { type Entry, mayHaveActed } from "../../lib/ir/journal.js";
 import { compensate as compensated } from "../../lib/ir/plan/compensation.js";
 import { guardedPaths, readPaths } from "../../lib/ir/plan/footprint.js";
 import { type CompensationWork, invokes } from "../../lib/ir/plan/unit.js";
 import { showPath } from "../../lib/ir/report/delta.js";
+import { diff } from "../../lib/model/data/diff.js";
 import type { Tree } from "../../lib/model/data/tree.js";
 import { failureOf } from "../device/failure.js";
 import { byDevice } from "./batch.js";
@@ -11,6 +13,7 @@ import { invoke } from "./call.js";
 import { enforceChecks } from "./checks.js";
 import { insist, restore } from "./restore.js";
 import type { Run } from "./run.js";
+import { saveStartup } from "./startup.js";
 
 type Compensation = Run<CompensationWork>;
 
@@ -30,7 +33,7 @@ async function remedy(run: Compensation): Promise<void> {
       intended: (running) => [wanted(running)],
       rewritten: true,
     });
-    if (session.traits.startup) await session.saveStartup();
+    if (session.traits.startup) await saveStartup(run, session, paths);
   });
   await run.record({ state: "done", session: undefined, left: [] });
 }
@@ -45,6 +48,25 @@ async function compensate(run: Compensation): Promise<void> {
     const reason = `The compensation (${kind} ${showPath(run.model, path)}) failed. ${failureOf(error, run.unit.pointer).message}`;
     await run.hangUp();
     await run.record({ left: [{ reason }], session: undefined });
+  }
+}
+
+/** Reads whether someone has done by hand what a failed compensation should have. No read can tell that of an rpc. */
+export async function recheckCompensation(run: Compensation): Promise<void> {
+  const write = run.unit.remedy;
+  if (!run.journal.left?.length || invokes(write)) return;
+  try {
+    const { model } = run;
+    const paths = readPaths(model, guardedPaths(model, write.kept));
+    const now = await run.persevere(
+      async () => (await run.session()).read(model, destinationOf(write.datastore), paths),
+      () => run.attempt.config.saga.connect_wait,
+    );
+    const missing = diff(model, now, compensated(model, now, write, write.kept));
+    if (missing.length === 0) await run.record({ state: "done", left: [] });
+  } catch (error) {
+    run.warn(`The compensation could not be checked. ${failureOf(error, "").message}`);
+    await run.record();
   }
 }
 

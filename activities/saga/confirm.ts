@@ -11,16 +11,22 @@ import {
   intendedBy,
   isOrphaned,
   readEvidence,
+  sendCancel,
   standings,
   waitOutTimer,
 } from "./commit-state.js";
 
 const MOST_LAPSES = 3;
 
-async function isInPlace(run: Commit, session: Session): Promise<boolean> {
-  return standings(run, await readEvidence(run, session)).every(
-    (standing) => standing === "after" || standing === "either",
-  );
+/** How a timer has ended. After "somehow", only a read can tell whether the commit stood. */
+type Ending = "confirmed" | "cancelled" | "somehow";
+
+/** A change that no read shows, such as a hidden password, is in place only on the device's word. */
+async function isInPlace(run: Commit, session: Session, ending: Ending): Promise<boolean> {
+  if (ending === "cancelled") return false;
+  const stood = standings(run, await readEvidence(run, session));
+  const fits = stood.every((standing) => standing === "after" || standing === "either");
+  return fits && (ending === "confirmed" || stood.includes("after"));
 }
 
 /** Whether the device accepted the confirming commit. */
@@ -40,33 +46,29 @@ async function sendConfirm(run: Commit, session: Session, { confirmBy }: Rollbac
   }
 }
 
-/** Leaves no commit of ours pending. False if it was rolled back; otherwise a read decides. */
-async function endTimer(run: Commit, rollback: Rollback): Promise<boolean> {
+/** Leaves no commit of ours pending. */
+async function endTimer(run: Commit, rollback: Rollback): Promise<Ending> {
   const session = await run.session();
   const wasSent = run.journal.state === "confirming";
   if (await isOrphaned(run, session)) {
     await lockForEdit(run, session, run.unit.datastore, intendedBy(run));
-    return wasSent;
+    return "somehow";
   }
-  if (await sendConfirm(run, session, rollback)) return true;
-  if (await cancelCommit(run, session)) return false;
+  if (await sendConfirm(run, session, rollback)) {
+    // The only proof that the <ok/> was true is that nothing is left to cancel.
+    return session.traits.confirmedCommit === "persist" && (await sendCancel(run, session)) ? "somehow" : "confirmed";
+  }
+  if (await cancelCommit(run, session)) return "cancelled";
   // Nothing to confirm and nothing to cancel, well before the timer's end: the confirm whose reply was lost has worked.
-  if (wasSent && Date.now() < rollback.confirmBy) return true;
-  if (!(await isInPlace(run, session))) return false;
+  if (wasSent && Date.now() < rollback.confirmBy) return "somehow";
+  if (!(await isInPlace(run, session, "somehow"))) return "cancelled";
   await waitOutTimer(run);
-  return !(await cancelCommit(run, await run.session()));
+  return (await cancelCommit(run, await run.session())) ? "cancelled" : "somehow";
 }
 
-async function confirmOnce(run: Commit): Promise<Outcome> {
-  const { rollback, lapses = 0 } = run.journal;
-  const mayStand = !rollback || (await endTimer(run, rollback));
-  if (mayStand) run.note({ rollback: undefined });
-  const session = await run.session();
-  if (mayStand && (await isInPlace(run, session))) {
-    await unlock(run, session, run.unit.datastore);
-    await run.record({ state: "done", session: undefined });
-    return "done";
-  }
+/** The device has dropped the change, so it is applied again. */
+export async function lapse(run: Commit): Promise<Outcome> {
+  const { lapses = 0 } = run.journal;
   await run.record({ state: "committing", lapses: lapses + 1, verified: false });
   if (lapses + 1 < MOST_LAPSES) return "lapsed";
   return fail(
@@ -75,6 +77,19 @@ async function confirmOnce(run: Commit): Promise<Outcome> {
     `The device dropped the change ${MOST_LAPSES} times before it was confirmed`,
     "a device that stays up",
   );
+}
+
+async function confirmOnce(run: Commit): Promise<Outcome> {
+  const { rollback } = run.journal;
+  const ending = rollback ? await endTimer(run, rollback) : "confirmed";
+  const session = await run.session();
+  const stands = await isInPlace(run, session, ending);
+  if (ending !== "cancelled") run.note({ rollback: undefined });
+  if (!stands) return lapse(run);
+  const witness = await session.identity();
+  await unlock(run, session, run.unit.datastore);
+  await run.record({ state: "done", session: undefined, witness });
+  return "done";
 }
 
 export async function confirm(run: Commit): Promise<Outcome> {

@@ -16,9 +16,9 @@ export async function settleDoubts(dependencies: Dependencies, devices: readonly
     const claimed = await Promise.all(
       doubts.filter((doubt) => doubt.key === key).map(({ id }) => claimRuns(dependencies, key, { id })),
     );
-    const runs = claimed.flat() as Commit[];
+    const runs = (claimed.flat() as Commit[]).sort((a, b) => b.unit.stage - a.unit.stage);
     await byDevice(runs, async (own) => {
-      for (const run of own.toReversed()) await recheck(run);
+      for (const run of own) await recheck(run);
     });
     const transaction = await store.transactions.find("key", key);
     if (transaction) await storeReport(dependencies, transaction, ["needs_attention"]);

@@ -21,13 +21,12 @@ export interface Attempt {
   readonly confirmTimeout: number;
   /** Aborts when the transaction must stop. An undo has none. */
   readonly signal?: AbortSignal;
+  readonly isOvertaken: () => Promise<boolean>;
 }
 
 export class Run<W extends AnyWork = AnyWork> implements Entry<W> {
   readonly unit: Unit<W>;
   journal: Journal;
-  /** No earlier session of ours can still be at work on the device. */
-  alone = true;
   private current: Session | undefined;
   private readonly warnings = new Set<string>();
 
@@ -40,8 +39,9 @@ export class Run<W extends AnyWork = AnyWork> implements Entry<W> {
     this.current = attempt.dependencies.sessions.take(this.holder);
   }
 
+  /** A kept session is of no use once the journal names another, which a second worker has opened. */
   private get holder(): string {
-    return `${this.attempt.key}/${this.unit.id}`;
+    return JSON.stringify([this.attempt.key, this.unit.id, this.journal.session]);
   }
 
   get model(): Model {
@@ -49,7 +49,7 @@ export class Run<W extends AnyWork = AnyWork> implements Entry<W> {
   }
 
   get persistId(): string {
-    return `naim-${createHash("sha256").update(this.holder).digest("hex").slice(0, 24)}`;
+    return `naim-${createHash("sha256").update(`${this.attempt.key}/${this.unit.id}`).digest("hex").slice(0, 24)}`;
   }
 
   /** Whether the session of an earlier step, or of this one, is still there. */
@@ -75,7 +75,7 @@ export class Run<W extends AnyWork = AnyWork> implements Entry<W> {
     this.journal = journal;
   }
 
-  /** As `record`, and warnings this session, so that a later attempt can make sure that it is gone. */
+  /** As `record`, and notes this session, so that a later attempt can make sure that it is gone. */
   async recordWith(session: Session, change: Partial<Journal> = {}): Promise<void> {
     await this.record({ ...change, session: await session.identity() });
   }
@@ -88,7 +88,7 @@ export class Run<W extends AnyWork = AnyWork> implements Entry<W> {
     try {
       const earlier = this.journal.session;
       if (earlier) await this.record();
-      this.alone = !earlier || (await session.evict(earlier));
+      if (earlier && !(await session.evict(earlier))) this.note({ survivor: this.journal.survivor ?? earlier });
     } catch (error) {
       await session.close();
       throw error;
@@ -102,7 +102,9 @@ export class Run<W extends AnyWork = AnyWork> implements Entry<W> {
     const isUntouched = (): boolean =>
       this.unit.stage === 0 && (this.journal.state === "planned" || this.journal.state === "editing");
     const away = awaySeconds ?? ((): number => (isUntouched() ? connect_wait : recovery_wait));
-    return persevere({ busy: lock_wait, away }, step, this.attempt.signal);
+    const { signal } = this.attempt;
+    // Giving up an undo leaves work for a person, so it waits longer for a lock.
+    return persevere({ busy: signal ? lock_wait : Math.max(lock_wait, recovery_wait), away }, step, signal);
   }
 
   /** Ends the wait for a reply. What the request did is then found out by reading. */
@@ -112,9 +114,9 @@ export class Run<W extends AnyWork = AnyWork> implements Entry<W> {
 
   /** Keeps the session for the next step if the journal names it, and otherwise returns it to the pool. */
   close(): void {
-    const { dependencies, confirmTimeout } = this.attempt;
+    const { dependencies, confirmTimeout, isOvertaken } = this.attempt;
     if (!this.current?.open || !this.journal.session) return this.release();
-    dependencies.sessions.keep(this.holder, this.current, confirmTimeout);
+    dependencies.sessions.keep(this.holder, this.current, confirmTimeout, isOvertaken);
     this.current = undefined;
   }
 

@@ -1,13 +1,13 @@
 // After the last stage: running is saved to startup, and what a reboot would load is read back.
-import { fail } from "../../lib/ir/errors.js";
 import type { Outcome } from "../../lib/ir/messages.js";
 import { evidencePaths, standingOf } from "../../lib/ir/plan/effect.js";
-import { showPath } from "../../lib/ir/report/delta.js";
 import type { Change } from "../../lib/model/data/diff.js";
 import type { InstancePath } from "../../lib/model/data/path.js";
 import { overlapping } from "../../lib/model/data/select.js";
+import type { Tree } from "../../lib/model/data/tree.js";
 import { attemptStep } from "./batch.js";
 import { changesOf, type Commit } from "./commit-state.js";
+import { makeUpForRestart, notSaved, saveStartup } from "./startup.js";
 
 /** The changes that no later commit on the device has written over. */
 function lastingChanges(runs: readonly Commit[]): Change[] {
@@ -22,23 +22,15 @@ function lastingChanges(runs: readonly Commit[]): Change[] {
 async function saveOnce(last: Commit, runs: readonly Commit[]): Promise<void> {
   const { model } = last;
   const session = await last.session();
-  const changes = lastingChanges(runs);
+  await makeUpForRestart(last, session, runs);
   await Promise.all(runs.map((run) => run.record({ saving: true })));
-  await session.saveStartup();
-  const saved = await session.read(
-    model,
-    session.traits.readable.includes("startup") ? "startup" : "running",
-    evidencePaths(model, changes),
-  );
+  const changes = lastingChanges(runs);
+  const isThere = (tree: Tree): boolean =>
+    changes.every((change) => ["after", "either"].includes(standingOf(model, tree, change, true)));
+  const saved = await saveStartup(last, session, evidencePaths(model, changes), isThere);
   const lost = changes.find((change) => standingOf(model, saved, change, true) === "before");
-  if (lost)
-    fail(
-      "verification_failed",
-      last.unit.pointer,
-      `The saved configuration lacks the change to ${showPath(model, lost.path)}`,
-      "a device that stays up, and saves",
-    );
-  await Promise.all(runs.map((run) => run.record({ saved: true })));
+  if (lost) notSaved(last, lost.path);
+  await Promise.all(runs.map((run) => run.record({ saved: true, session: undefined })));
 }
 
 /** `runs` are one device's commits, in order. */

@@ -35,7 +35,7 @@ export async function untilStopped<T>(
   dependencies: Dependencies,
   transaction: Transaction,
   defaultDeadline: number,
-  work: (signal: AbortSignal) => Promise<T>,
+  work: (signal: AbortSignal, abort: (reason: IrFault) => void) => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
@@ -47,7 +47,7 @@ export async function untilStopped<T>(
   // If the store fails, the next journal entry ends the activity.
   const timer = setInterval(() => void findUnfinished(dependencies, transaction.key).then(look, () => {}), WATCH_MS);
   try {
-    return await work(controller.signal);
+    return await work(controller.signal, (reason) => controller.abort(reason));
   } finally {
     clearInterval(timer);
   }

@@ -1,12 +1,15 @@
 // Step 4, Verify: the `after` checks, and a fresh login to prove that management still works.
-import { fail } from "../../lib/ir/errors.js";
-import type { WriteWork } from "../../lib/ir/plan/unit.js";
+import { fail, IrFault } from "../../lib/ir/errors.js";
+import type { Outcome } from "../../lib/ir/messages.js";
+import { isGone } from "../../lib/ir/plan/effect.js";
 import { isDeviceError } from "../device/failure.js";
 import { purposeOf } from "../device/purpose.js";
 import { enforceChecks } from "./checks.js";
+import { type Commit, readEvidence, standings } from "./commit-state.js";
+import { lapse } from "./confirm.js";
 import type { Run } from "./run.js";
 
-async function logInAfresh(run: Run<WriteWork>): Promise<void> {
+async function logInAfresh(run: Commit): Promise<void> {
   const { dependencies, config } = run.attempt;
   // While our own session lives the device is up, so a login that fails is no passing fault: cancel while we can.
   const patience = (): number => (run.connected ? config.saga.connect_wait : config.saga.recovery_wait);
@@ -25,10 +28,24 @@ async function logInAfresh(run: Run<WriteWork>): Promise<void> {
   }
 }
 
-export async function verify(run: Run): Promise<void> {
-  if (run.journal.verified) return;
+/** A check says nothing of a change that the device has dropped, as it does when it restarts. */
+async function wasDropped(run: Run): Promise<boolean> {
+  if (run.journal.state !== "pending" || run.attempt.signal?.aborted) return false;
+  const commit = run as Commit;
+  return run.persevere(async () => isGone(standings(commit, await readEvidence(commit, await run.session()))));
+}
+
+export async function verify(run: Run): Promise<Outcome> {
+  if (run.journal.state === "committing") return "lapsed";
+  if (run.journal.verified) return "done";
   run.attempt.signal?.throwIfAborted();
-  await run.persevere(() => enforceChecks(run, "after"));
-  if (run.unit.role === "write" && !run.unit.harmless) await logInAfresh(run as Run<WriteWork>);
+  try {
+    await run.persevere(() => enforceChecks(run, "after"));
+  } catch (error) {
+    if (error instanceof IrFault && (await wasDropped(run))) return lapse(run as Commit);
+    throw error;
+  }
+  if (run.unit.role === "write" && !run.unit.harmless) await logInAfresh(run as Commit);
   await run.record({ verified: true });
+  return "done";
 }

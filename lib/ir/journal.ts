@@ -46,6 +46,10 @@ export interface Journal {
   readonly state: UnitState;
   /** Our session that may still be alive on the device. */
   readonly session?: SessionMark;
+  /** An earlier one that could not be shown to be gone. A request of its may still be on its way. */
+  readonly survivor?: SessionMark;
+  /** The session that saw the change confirmed. While it lives, the device has not restarted. */
+  readonly witness?: SessionMark;
   readonly rollback?: Rollback;
   /** The plan's changes with the device's own values: `before` as read under the lock, `after` once read back. */
   readonly changes?: readonly Change[];

@@ -14,7 +14,9 @@ const MIGRATIONS: readonly (readonly string[])[] = [
     "create index transactions_by_expiry on transactions (expires_at) where expires_at is not null",
     `create table units (
       key text not null, id integer not null, stage integer not null, batch integer not null, device text not null,
-      fence bigint not null, in_doubt integer not null, journal text, plan text not null, primary key (key, id))`,
+      fence bigint not null, in_doubt integer not null, failed integer not null default 0, journal text,
+      plan text not null, primary key (key, id))`,
+    "create index units_failed on units (key, stage) where failed = 1",
     "create index units_by_stage on units (key, stage, batch)",
     "create index units_by_device on units (device, key)",
     "create index units_in_doubt on units (in_doubt) where in_doubt = 1",

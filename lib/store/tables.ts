@@ -1,4 +1,5 @@
 // The store's tables. Columns of type Sealed are encrypted, since requests and device data may hold secrets.
+import type { Generated } from "kysely";
 import type { Status } from "../ir/report/report.js";
 
 export type Sealed = string;
@@ -32,6 +33,7 @@ export interface Tables {
     /** The start of the attempt that may write it. A later attempt takes it over. */
     fence: number;
     in_doubt: number;
+    failed: Generated<number>;
     plan: Sealed;
     journal: Sealed | null;
   };

@@ -60,6 +60,7 @@ export class Units {
     const values = {
       journal: this.db.sealer.seal(`${key}/${id}/journal`, journal),
       in_doubt: Number(journal.inDoubt ?? false),
+      failed: Number(journal.error !== undefined),
     };
     return this.db.write(async (sql) => {
       const result = await sql
@@ -71,6 +72,28 @@ export class Units {
         .executeTakeFirst();
       return result.numUpdatedRows > 0;
     });
+  }
+
+  /** Whether an attempt that began after `fence` has claimed the unit. */
+  async isOvertaken(key: string, id: number, fence: number): Promise<boolean> {
+    const query = this.db.read
+      .selectFrom("units")
+      .select("fence")
+      .where((eb) => eb.and({ key, id }));
+    return ((await query.executeTakeFirst())?.fence ?? Infinity) > fence;
+  }
+
+  async hasFailure(key: string, stage: number): Promise<boolean> {
+    const query = this.db.read
+      .selectFrom("units")
+      .select("id")
+      .where((eb) => eb.and({ key, stage }));
+    return (
+      (await query
+        .where((eb) => eb("failed", "=", eb.lit(1)))
+        .limit(1)
+        .executeTakeFirst()) !== undefined
+    );
   }
 
   /** The units, of any transaction, whose devices take no writes. */

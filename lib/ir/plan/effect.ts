@@ -119,6 +119,20 @@ export function revert(
   return { tree: draft.tree(), left };
 }
 
+export const inverseOf = (change: Change): Change => ({ ...change, before: change.after, after: change.before });
+
+/** Whether a read shows that none of a commit is there. */
+export const isGone = (standings: readonly Standing[]): boolean =>
+  standings.includes("before") && standings.every((standing) => standing === "before" || standing === "either");
+
+/** `tree` with each of the commits, in order, made again if none of it is there. */
+export function replay(model: Model, tree: Tree, commits: readonly (readonly Change[])[]): Tree {
+  return commits.reduce((now, changes) => {
+    const standings = changes.map((change) => standingOf(model, now, change, true));
+    return isGone(standings) ? revert(model, now, changes.map(inverseOf), true).tree : now;
+  }, tree);
+}
+
 /** How `now` departs from the before-image. A projected image is only what we expected the device to store. */
 export function driftOf(model: Model, before: Tree, now: Tree, projected: boolean): Change[] {
   const asPlanned = ({ path, order, before: planned }: Change): boolean =>
