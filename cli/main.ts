@@ -7,6 +7,7 @@ import { register as doc } from "./commands/doc.js";
 import { register as engine } from "./commands/engine.js";
 import { register as serve } from "./commands/serve.js";
 import { register as start } from "./commands/start.js";
+import { register as token } from "./commands/token.js";
 import { register as transactions } from "./commands/transactions.js";
 import { print, printFailure, progress } from "./output.js";
 import { UsageError, withExamples } from "./usage.js";
@@ -32,6 +33,7 @@ const program = withExamples(new Command("naim"), "naim demo", "naim run change.
 start(program);
 device(program);
 serve(program);
+token(program);
 transactions(program);
 doc(program);
 engine(program);

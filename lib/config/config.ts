@@ -22,6 +22,7 @@ export interface Config {
   readonly annotations: readonly string[];
   readonly access: Readonly<Settings["access"]>;
   readonly approval: Readonly<Settings["approval"]>;
+  readonly http: Readonly<Settings["http"]>;
   readonly temporal: Readonly<Settings["temporal"]>;
   readonly saga: Readonly<Settings["saga"]>;
   readonly engine: Readonly<Settings["engine"]>;
@@ -87,7 +88,7 @@ function resolveSettings(settings: Settings, file: string): Config {
   for (const [name, own] of Object.entries(settings.devices)) {
     devices.set(name, resolveDevice(name, own ?? {}, settings.defaults, absolute));
   }
-  const { access, approval, temporal, saga, engine } = settings;
+  const { access, approval, http, temporal, saga, engine } = settings;
   return {
     file,
     state: absolute(settings.state),
@@ -97,6 +98,9 @@ function resolveSettings(settings: Settings, file: string): Config {
     access,
     approval:
       approval.policy && approval.policy !== "none" ? { ...approval, policy: absolute(approval.policy) } : approval,
+    http: http?.tls
+      ? { ...http, tls: { cert_file: absolute(http.tls.cert_file), key_file: absolute(http.tls.key_file) } }
+      : http,
     temporal: temporal.program ? { ...temporal, program: absolute(temporal.program) } : temporal,
     saga,
     engine,

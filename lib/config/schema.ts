@@ -2,6 +2,7 @@
 import type { FromSchema } from "json-schema-to-ts";
 import { accessSchema, approvalSchema } from "./access-settings.js";
 import { deviceSettingsSchema } from "./device-settings.js";
+import { httpSchema } from "./http-settings.js";
 import { name, seconds, section, text } from "./schema-parts.js";
 
 const device = {
@@ -26,6 +27,7 @@ export const configSchema = {
     annotations: { type: "array", items: text, default: [], description: "Folders of your own annotations." },
     access: accessSchema,
     approval: approvalSchema,
+    http: httpSchema,
     temporal: {
       ...section,
       properties: {
