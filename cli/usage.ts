@@ -18,3 +18,6 @@ export function wholeNumber(text: string): number {
 export function collect(text: string, earlier: readonly string[] = []): string[] {
   return [...earlier, ...text.split(",").map((part) => part.trim())].filter(Boolean);
 }
+
+/** For an option that may be given several times, and whose value may have commas. */
+export const repeat = (text: string, earlier: readonly string[] = []): string[] => [...earlier, text];

@@ -2,7 +2,7 @@
 // It may import only Node's own modules, because it runs before anything is installed.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 
 const INSTALLED = "node_modules/.package-lock.json";
 const BUILT = "dist/.built";
@@ -16,7 +16,10 @@ function fail(message) {
 }
 
 function npm(words, nextStep) {
-  const { status, error } = spawnSync("npm", words, { stdio: ["ignore", 2, 2] });
+  const { status, error } = spawnSync("npm", words, {
+    stdio: ["ignore", 2, 2],
+    env: { ...process.env, NAIM_SETUP: "1" },
+  });
   if (status !== 0) fail(`"npm ${words.join(" ")}" failed${error ? `: ${error.message}` : ""}. ${nextStep}`);
 }
 
@@ -38,7 +41,10 @@ function installPackages() {
   say("installing packages");
   // `npm ci` begins by deleting node_modules, which a running engine may be using.
   const command = existsSync(INSTALLED) ? ["install", "--no-save"] : ["ci"];
-  npm([...command, "--include=dev", "--no-audit", "--no-fund"], "Check that npm can reach its registry.");
+  npm(
+    [...command, "--include=dev", "--global=false", "--no-audit", "--no-fund"],
+    "Check that npm can reach its registry.",
+  );
 }
 
 /** The names, sizes and times of all that the build reads. */
@@ -63,8 +69,18 @@ function build() {
   writeFileSync(BUILT, inputs);
 }
 
+/** npm runs "prepare" for a package that it packs, links or takes from git, but also after a plain install here. */
+function isPackaging() {
+  const { NAIM_SETUP, INIT_CWD = "", npm_command, npm_config_global } = process.env;
+  const isPlainInstall = ["ci", "install"].includes(npm_command) && (INIT_CWD + sep).startsWith(process.cwd() + sep);
+  return !NAIM_SETUP && (!isPlainInstall || npm_config_global === "true");
+}
+
+const forPackage = process.argv.includes("--package");
+if (forPackage && !isPackaging()) process.exit();
 checkNode();
 if (!hasPackages()) installPackages();
 build();
+if (forPackage) process.exit();
 const { ensureTemporalProgram } = await import("../dist/lib/engine/program.js");
 await ensureTemporalProgram(undefined, say).catch((error) => fail(error.message));

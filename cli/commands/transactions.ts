@@ -44,6 +44,16 @@ function registerReports(program: Command): void {
     .argument("<id>", ID)
     .option("--wait", "follow it until it ends or needs a person; exit with 0 only on success")
     .action(lazily(async () => (await import("../transactions/list.js")).show));
+  withExamples(
+    program.command("history"),
+    "naim history edge1",
+    `naim history edge1 "/interfaces/interface[name='eth0']/mtu"`,
+  )
+    .description("show what naim has changed on a device, the newest first")
+    .argument("<device>")
+    .argument("[path]", "only changes at or below this path; lists may be left without keys")
+    .option("-n, --limit <count>", "how many", wholeNumber, 20)
+    .action(lazily(async () => (await import("../transactions/history.js")).history));
 }
 
 function registerControls(program: Command): void {

@@ -11,6 +11,7 @@ import type { Listing } from "../store/transactions.js";
 import { Backend } from "./backend.js";
 import { checkDevices } from "./check.js";
 import * as control from "./control.js";
+import type { HistoryQuery, PastChange } from "./history.js";
 import { deviceModel, selectDevices, syncDevices, type Synced } from "./models.js";
 import { getReport, type Wait } from "./reports.js";
 import * as requests from "./requests.js";
@@ -92,6 +93,11 @@ export class Client {
 
   resolve(id: string, resolution: Resolution, wait?: Wait): Promise<Preview> {
     return control.resolve(this.backend, id, resolution, wait);
+  }
+
+  /** For the operator only: no role limits what it shows. */
+  async history(query: HistoryQuery): Promise<PastChange[]> {
+    return (await import("./history.js")).history(this.backend, query);
   }
 
   async syncTimes(): Promise<Map<string, number>> {

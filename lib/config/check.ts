@@ -8,7 +8,7 @@ import type { Problem } from "./yaml.js";
 /** `naim://schema/…` and `naim://devices` are resources of their own. */
 const RESERVED_NAMES = new Set(["schema", "devices"]);
 
-const SECRET_KEY = /^(?:ssh_|key_)?(jump_)?(passphrase|password|passwd|pass|secret)(?![\w-])/;
+export const SECRET_KEY = /^(?:ssh_|key_)?(jump_)?(passphrase|password|passwd|pass|secret)(?![\w-])/;
 
 const FILLED_IN = "filled in, or left out";
 
@@ -117,23 +117,29 @@ function explainUnknownKey(key: string, { data, parentSchema }: ErrorObject): st
     return `A secret does not belong in this file. Say where it is with ${stem}_env, ${stem}_file or ${stem}_command.`;
   }
   const known = Object.keys(parentSchema?.properties ?? {});
-  const nearest = nearestKey(key, known);
+  const nearest = nearestKey(key, known, 2) ?? containingKey(key, known);
   if (nearest) return `Unknown setting ${JSON.stringify(key)}. Did you mean "${nearest}"?`;
   // A key with no value may be the rest of a password, as in {password: abc,def}.
   const isWord = /^[\w-]{1,40}$/.test(key) && isMapping(data) && data[key] !== null;
   return `Unknown setting${isWord ? ` "${key}"` : ""}. The settings here are ${known.join(", ")}.`;
 }
 
-function nearestKey(key: string, known: string[]): string | undefined {
+/** The known key that is at most `slips` letters away, two swapped letters counting as one slip. */
+export function nearestKey(key: string, known: string[], slips: number): string | undefined {
   const { closest, distance } = createRequire(import.meta.url)(
     "fastest-levenshtein",
   ) as typeof import("fastest-levenshtein");
   const typed = key.toLowerCase();
+  const letters = (word: string): string => word.split("").sort().join("");
   const nearest = closest(typed, known);
-  if (distance(typed, nearest) <= 2) return nearest;
+  return distance(typed, nearest) <= slips ? nearest : known.find((each) => letters(each) === letters(typed));
+}
+
+function containingKey(key: string, known: string[]): string | undefined {
+  const typed = key.toLowerCase();
   return known.find((each) => typed.length > 2 && (each.includes(typed) || typed === `${each}name`));
 }
 
-function isMapping(value: unknown): value is Record<string, unknown> {
+export function isMapping(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,14 +1,15 @@
 // Finds, reads and checks naim.yaml.
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { homedir } from "node:os";
+import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { checkSettings } from "./check.js";
 import type { Device } from "./device-settings.js";
+import { withIncluded } from "./included/include.js";
 import { groupMembers, resolveDevice } from "./inventory.js";
 import { parseData } from "./parse-data.js";
-import { readText } from "./read-file.js";
+import { absolutePath } from "./paths.js";
 import type { Settings } from "./schema.js";
+import { Sources } from "./sources.js";
 import { UserError } from "./user-error.js";
 import { errorAt } from "./yaml.js";
 
@@ -29,36 +30,32 @@ export interface Config {
 }
 
 /** Reads `file`, else NAIM_CONFIG, else naim.yaml in the current folder, else in the user's config folder. */
-export function loadConfig(file?: string): Config {
+export function loadConfig(file?: string, sources = new Sources()): Config {
   const path = requireConfig(file);
-  const text = readText(path);
+  return parseConfig(sources.text(path), path, sources);
+}
+
+/** The configuration that `path` would be if it held `text`. */
+export function parseConfig(text: string, path: string, sources = new Sources()): Config {
   const data = parseData(text, path) ?? {};
   const problems = checkSettings(data);
   if (problems.length > 0) throw errorAt(text, path, problems);
   // One file has one name, by whichever link its folder was reached.
-  return resolveSettings(data as Settings, join(realpathSync(dirname(path)), basename(path)));
+  return resolveSettings(data as Settings, join(realpathSync(dirname(path)), basename(path)), sources);
 }
 
-/** A function that returns the configuration as the file has it now, and throws while the file is broken. */
+/** A function that returns the configuration as its files have it now, and throws while one is broken. */
 export function watchConfig(file?: string): () => Config {
   let path: string | undefined;
-  let loaded: { stamp: string; config: Config } | undefined;
+  let loaded: { sources: Sources; config: Config } | undefined;
   return () => {
     path ??= requireConfig(file);
-    const stamp = stampOf(path);
-    if (loaded?.stamp !== stamp) loaded = { stamp, config: loadConfig(path) };
+    if (!loaded?.sources.areUnchanged()) {
+      const sources = new Sources();
+      loaded = { sources, config: loadConfig(path, sources) };
+    }
     return loaded.config;
   };
-}
-
-/** A text that changes whenever the file is written, replaced or removed. */
-export function stampOf(file: string): string {
-  try {
-    const { ino, size, ctimeMs } = statSync(file);
-    return `${ino} ${size} ${ctimeMs}`;
-  } catch {
-    return "";
-  }
 }
 
 /** The file that `loadConfig` would read, if there is one. */
@@ -67,26 +64,24 @@ export function findConfig(file?: string): string | undefined {
   return named ? absolutePath(named, ".") : usualPlaces().find((place) => existsSync(place));
 }
 
-function requireConfig(file: string | undefined): string {
+export function requireConfig(file: string | undefined): string {
   const found = findConfig(file);
   if (found) return found;
   const places = usualPlaces().join(" or ");
-  throw new UserError(`There is no configuration at ${places}. Write one, or name it with --config or NAIM_CONFIG.`);
+  throw new UserError(
+    `There is no configuration at ${places}. Write one with "naim init", or name it with --config or NAIM_CONFIG.`,
+  );
 }
 
 function usualPlaces(): string[] {
   return [".", envPaths("naim", { suffix: "" }).config].map((folder) => resolve(folder, "naim.yaml"));
 }
 
-function absolutePath(path: string, folder: string): string {
-  return /^~($|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : resolve(folder, path);
-}
-
-function resolveSettings(settings: Settings, file: string): Config {
+function resolveSettings(settings: Settings, file: string, sources: Sources): Config {
   const absolute = (path: string): string => absolutePath(path, dirname(file));
   const devices = new Map<string, Device>();
-  for (const [name, own] of Object.entries(settings.devices)) {
-    devices.set(name, resolveDevice(name, own ?? {}, settings.defaults, absolute));
+  for (const [name, own] of withIncluded(settings, file, sources)) {
+    devices.set(name, resolveDevice(name, own, settings.defaults, absolute));
   }
   const { access, approval, http, temporal, saga, engine } = settings;
   return {

@@ -5,6 +5,7 @@ import { configSchema } from "./schema.js";
 export const validate = new Ajv({
   allErrors: true,
   verbose: true,
+  allowUnionTypes: true,
   useDefaults: true,
   code: { source: true, esm: true },
 }).compile(configSchema);

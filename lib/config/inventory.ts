@@ -35,13 +35,13 @@ type Resolver = (path: string) => string;
 
 export function resolveDevice(name: string, own: DeviceSettings, defaults: DeviceSettings, absolute: Resolver): Device {
   const settings = withAbsolutePaths(inherit(own, defaults), absolute);
-  if (settings.write_credentials)
-    settings.write_credentials = settings.write_credentials.map((each) => withAbsolutePaths(each, absolute));
   return { ...settings, name, groups: [...new Set(settings.groups)] };
 }
 
-function withAbsolutePaths(given: DeviceSettings, absolute: Resolver): DeviceSettings {
+export function withAbsolutePaths(given: DeviceSettings, absolute: Resolver): DeviceSettings {
   const settings = { ...given };
+  if (settings.write_credentials)
+    settings.write_credentials = settings.write_credentials.map((each) => withAbsolutePaths(each, absolute));
   for (const key of devicePathSettings) {
     const path = settings[key];
     if (path !== undefined) settings[key] = absolute(path);
@@ -54,7 +54,7 @@ function withAbsolutePaths(given: DeviceSettings, absolute: Resolver): DeviceSet
   return settings;
 }
 
-function inherit(own: DeviceSettings, defaults: DeviceSettings): DeviceSettings {
+export function inherit(own: DeviceSettings, defaults: DeviceSettings): DeviceSettings {
   const inherited = { ...defaults };
   for (const row of ALTERNATIVES) {
     if (row.some((key) => own[key])) for (const key of row) delete inherited[key];

@@ -1,4 +1,5 @@
 // Turns JSON or YAML text into data, with no key dropped and no number rounded.
+import type { ScalarTag } from "yaml";
 import { survivesDouble } from "./numbers.js";
 import { UserError } from "./user-error.js";
 import { parseYaml } from "./yaml.js";
@@ -9,11 +10,11 @@ const MAX_VALUES = 10_000_000;
 /** In valid JSON: a string, with its colon if it is a key, or a number long enough to be rounded. */
 const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|(-?\d(?:[\d.]{15,}(?:[eE][-+]?\d+)?|[\d.]*[eE][-+]?\d+))/g;
 
-export function parseData(text: string, name: string): unknown {
+export function parseData(text: string, name: string, tags: ScalarTag[] = []): unknown {
   // JSON is YAML too, but the YAML parser is far slower. It still explains whatever is wrong with a JSON file.
   const json = parseJson(text);
   if (json && countKeys(json.data, name) === json.keysWritten) return json.data;
-  const data = parseYaml(text, name);
+  const data = parseYaml(text, name, tags);
   countKeys(data, name);
   return data;
 }

@@ -3,7 +3,7 @@ import type { FromSchema } from "json-schema-to-ts";
 import { accessSchema, approvalSchema } from "./access-settings.js";
 import { deviceSettingsSchema } from "./device-settings.js";
 import { httpSchema } from "./http-settings.js";
-import { name, seconds, section, text } from "./schema-parts.js";
+import { closed, name, seconds, section, text } from "./schema-parts.js";
 
 const device = {
   ...deviceSettingsSchema,
@@ -23,6 +23,20 @@ export const configSchema = {
       default: {},
       propertyNames: name,
       additionalProperties: { ...device, type: ["object", "null"] },
+    },
+    inventory: {
+      type: "array",
+      default: [],
+      description: "Ansible inventories and CSV files whose devices are included.",
+      items: {
+        ...closed,
+        type: ["string", "object"],
+        required: ["file"],
+        properties: {
+          file: text,
+          only: { type: "array", minItems: 1, items: name, description: "Only these groups." },
+        },
+      },
     },
     annotations: { type: "array", items: text, default: [], description: "Folders of your own annotations." },
     access: accessSchema,

@@ -47,11 +47,11 @@ function library(): typeof Yaml {
   return createRequire(import.meta.url)("yaml") as typeof Yaml;
 }
 
-export function parseYaml(text: string, name: string): unknown {
+export function parseYaml(text: string, name: string, tags: Yaml.ScalarTag[]): unknown {
   if (text.length > MAX_MIB * 2 ** 20) {
     throw new UserError(`${name} is larger than ${MAX_MIB} MiB, so it must be valid JSON with no key given twice.`);
   }
-  const document = parseDocument(text, name);
+  const document = parseDocument(text, name, tags);
   const syntax = [...document.errors, ...document.warnings].map(({ code, pos }) => ({
     offset: pos[0],
     message: SYNTAX[code] ?? `This is not valid JSON or YAML. ${QUOTE}`,
@@ -72,10 +72,11 @@ export function errorAt(text: string, name: string, problems: readonly Problem[]
   return describe(text, name, placed);
 }
 
-function parseDocument(text: string, name: string): Yaml.Document.Parsed {
+function parseDocument(text: string, name: string, customTags: Yaml.ScalarTag[] = []): Yaml.Document.Parsed {
   // YAML 1.2 section 5.4 makes a lone CR a line break too, which the library does not.
   return library().parseDocument(text.replaceAll(/\r(?!\n)/g, "\n"), {
     schema: /\.json$/i.test(name) ? "json" : "core",
+    customTags,
     merge: true,
     stringKeys: true,
     resolveKnownTags: false,

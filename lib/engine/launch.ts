@@ -3,8 +3,9 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { isDeepStrictEqual } from "node:util";
-import { type Config, stampOf } from "../config/config.js";
+import type { Config } from "../config/config.js";
 import type { Device } from "../config/device-settings.js";
+import { stampOf } from "../config/sources.js";
 import type { EngineFolder, EngineRecord } from "./folder.js";
 
 /** What an engine reads only when it starts. */

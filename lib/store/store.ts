@@ -3,6 +3,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { Kysely } from "kysely";
 import { Database } from "./database.js";
+import { History } from "./history.js";
 import { Leases } from "./leases.js";
 import { migrate } from "./migrations.js";
 import { Models } from "./models.js";
@@ -16,6 +17,7 @@ import { Units } from "./units.js";
 export interface Store {
   readonly transactions: Transactions;
   readonly units: Units;
+  readonly history: History;
   readonly leases: Leases;
   readonly models: Models;
   close(): Promise<void>;
@@ -41,6 +43,7 @@ export async function openStore(state: string): Promise<Store> {
   return {
     transactions: new Transactions(db),
     units: new Units(db),
+    history: new History(db),
     leases: new Leases(db),
     models: new Models(db, join(state, "models")),
     close: () => sql.destroy(),

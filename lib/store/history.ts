@@ -1,0 +1,42 @@
+// What the transactions did to one device.
+import type { Entry, Journal } from "../ir/journal.js";
+import { chunks } from "../ir/plan/stages.js";
+import type { Unit } from "../ir/plan/unit.js";
+import type { Transaction } from "../ir/transaction.js";
+import { type Database, ROWS_PER_STATEMENT } from "./database.js";
+
+export interface PastUnit {
+  readonly transaction: Pick<Transaction, "key" | "id" | "status" | "createdAt">;
+  readonly entry: Entry;
+}
+
+export class History {
+  constructor(private readonly db: Database) {}
+
+  /**
+   * The device's units that were begun and whose plan passes `matters`, the newest first.
+   * Plans are sealed, so they cannot be searched; they are opened only as far as the caller reads.
+   */
+  async *of(device: string, matters: (unit: Unit) => boolean): AsyncGenerator<PastUnit> {
+    const { read, sealer } = this.db;
+    const units = read
+      .selectFrom("units")
+      .innerJoin("transactions", "transactions.key", "units.key")
+      .where("device", "=", device)
+      .where("expires_at", "is", null);
+    const ordered = await units.select("units.key").orderBy("created_at", "desc").execute();
+    for (const keys of chunks([...new Set(ordered.map(({ key }) => key))], ROWS_PER_STATEMENT)) {
+      const rows = await units
+        .select(["units.key", "units.id as index", "units.plan", "journal", "transactions.id", "status", "created_at"])
+        .where("units.key", "in", keys)
+        .orderBy("created_at", "desc")
+        .orderBy("units.id", "desc")
+        .execute();
+      for (const { key, index, plan, journal: sealed, id, status, created_at: createdAt } of rows) {
+        const unit = sealer.open<Unit>(`${key}/${index}/plan`, plan);
+        const journal = matters(unit) && sealer.open<Journal>(`${key}/${index}/journal`, sealed);
+        if (journal) yield { transaction: { key, id, status, createdAt }, entry: { unit, journal } };
+      }
+    }
+  }
+}
