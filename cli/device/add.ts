@@ -60,7 +60,8 @@ function draftDevice(file: string, name: string, settings: DeviceSettings): Retu
 async function askTheRest(name: string, given: DeviceSettings, file: string): Promise<Login> {
   const known = draftDevice(file, name, given).devices.get(name) ?? given;
   const host = given.host ?? (await ask("Host name or address", name));
-  const port = known.port === undefined && given.host === undefined ? await ask("NETCONF port", "830") : undefined;
+  const usualPort = known.protocol === "restconf" ? "443" : "830";
+  const port = known.port === undefined && given.host === undefined ? await ask("Port", usualPort) : undefined;
   const { settings, password } = await askLogin(known, file, name);
   const address = withoutGaps({ host, port: typedSetting("port", port) as number | undefined });
   return { settings: { ...address, ...settings, ...given }, password };

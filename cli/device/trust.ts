@@ -50,7 +50,9 @@ async function settle(device: Device, key: HostKey | DeviceError, options: Trust
   return { device: device.name, trusted: !error, type: key.type, fingerprint: key.fingerprint, error };
 }
 
-export async function trustDevices(devices: readonly Device[], options: TrustOptions): Promise<Trust[]> {
+/** RESTCONF devices have a certificate and no host key, and are left out. */
+export async function trustDevices(all: readonly Device[], options: TrustOptions): Promise<Trust[]> {
+  const devices = all.filter(({ protocol }) => protocol !== "restconf");
   const limit = pLimit(SCANS_AT_ONCE);
   const scan = async (device: Device): Promise<[Device, HostKey | DeviceError]> => [
     device,
@@ -70,6 +72,8 @@ export function trustLine({ device, trusted, type, fingerprint, error }: Trust):
 export async function trust(selection: string[], options: TrustOptions, command: Command): Promise<void> {
   const { config, json } = globalOptions(command);
   const results = await trustDevices(selectDevices(loadConfig(config), selection), options);
-  printLines(json, results, () => results.map(trustLine));
+  printLines(json, results, () =>
+    results.length > 0 ? results.map(trustLine) : ["There is no device with an SSH host key."],
+  );
   if (results.some(({ trusted }) => !trusted)) markFailed();
 }

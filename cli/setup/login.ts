@@ -70,7 +70,9 @@ async function askMethod(file: string, passwordFile: string): Promise<Login> {
 /** Asks for what `known` does not say. `owner` names the file for a typed password. */
 export async function askLogin(known: DeviceSettings, file: string, owner: string): Promise<Login> {
   const username = known.username || known.ssh_config ? undefined : await ask("Username", userInfo().username);
-  const hasMethod = Object.keys(known).some((key) => /^(key_file|ssh_|password_(env|file|command))/.test(key));
+  const hasMethod = Object.keys(known).some((key) =>
+    /^(key_file|ssh_|token_|cert_|password_(env|file|command))/.test(key),
+  );
   const { settings, password } = hasMethod ? ({ settings: {} } as Login) : await askMethod(file, `passwords/${owner}`);
   return { settings: withoutGaps({ username, ...settings }), password };
 }

@@ -117,7 +117,7 @@ describe("init and device add", () => {
     const add = session("device", "add");
     await add.answer("A name", "r3");
     await add.answer("Host name", "127.0.0.1");
-    await add.answer("port", String(port));
+    await add.answer("Port", String(port));
     await add.see("host key SHA256:");
     expect(readFileSync(knownHosts, "utf8")).not.toContain(`:${port} `);
     await add.answer("[y/N]", "y");

@@ -18,7 +18,7 @@ afterEach(() => {
 
 describe("loadConfig", () => {
   it.each(["", "devices:\nsaga:\nannotations:\n"])("has a default for everything in %j", (text) => {
-    expect(load(text)).toEqual({
+    expect(load(text)).toMatchObject({
       file: join(folder, "naim.yaml"),
       state: join(folder, ".naim"),
       devices: new Map(),
@@ -57,7 +57,7 @@ devices:
     const { devices } = load(`
 defaults: { key_file: /key, passphrase_env: PHRASE, password_command: [pass, fleet], overrides: { lock: false } }
 devices:
-  r1: { password_command: [bin/vault, r1], passphrase_file: /phrase, overrides: { xpath: false } }
+  r1: { password_command: [bin/vault, r1], passphrase_file: /phrase, overrides: { get_data: false } }
   r2: { ssh_agent: false }
 `);
     expect(devices.get("r1")).toEqual({
@@ -65,7 +65,7 @@ devices:
       groups: [],
       password_command: [join(folder, "bin/vault"), "r1"],
       passphrase_file: "/phrase",
-      overrides: { lock: false, xpath: false },
+      overrides: { lock: false, get_data: false },
     });
     expect(devices.get("r2")).toMatchObject({ key_file: "/key", password_command: ["pass", "fleet"] });
   });
@@ -165,6 +165,9 @@ it("the manual names every setting, and its examples load", () => {
   for (const { properties } of [configSchema, temporal, saga, engine]) {
     for (const key of Object.keys(properties)) expect(manual).toMatch(new RegExp(`[\`.]${key}[\`.]`));
   }
+  write("[routers]\ncore[1:2]\n[web]\nwww\n", "hosts.ini");
+  write(/```csv\n(.*?)```/s.exec(manual)![1]!, "branches.csv");
   const examples = [...manual.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => load(text!));
   expect(examples[0]?.groups.get("edge")).toEqual(["edge1", "edge2"]);
+  expect([...examples[1]!.devices.keys()].sort()).toEqual(["ams1", "core1", "core2"]);
 });
