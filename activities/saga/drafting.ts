@@ -1,12 +1,12 @@
 // The two things that can be planned: a request, and the inverse of a finished transaction.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { bindRequest } from "../../lib/ir/bind/request.js";
-import { collecting, type IrError } from "../../lib/ir/errors.js";
+import type { IrError } from "../../lib/ir/errors.js";
 import type { Fleet } from "../../lib/ir/fleet.js";
 import { commitsOf, inverseNeeds, planInverse } from "../../lib/ir/plan/inverse.js";
 import { needsOf } from "../../lib/ir/plan/needs.js";
 import { Planner } from "../../lib/ir/plan/planner.js";
-import { type Layout, requireCanaries } from "../../lib/ir/plan/stages.js";
+import type { Layout } from "../../lib/ir/plan/stages.js";
 import { invokes } from "../../lib/ir/plan/unit.js";
 import { headingsOf, warningsOf } from "../../lib/ir/report/build.js";
 import { type PreviewParts, requestParts } from "../../lib/ir/report/preview.js";
@@ -58,7 +58,6 @@ async function draftRequest(
       : fleet,
   );
   const errors = [...binding.errors, ...survey.errorsOf(essential)];
-  collecting(errors, () => requireCanaries(devices, request.rollout, fleet));
   if (errors.length > 0) return { errors, warnings: binding.warnings };
   const snapshot = await survey.snapshot(needsOf(request, binding, fleet), fleet);
   if (survey.errorsOf(essential).length > 0) return { errors: survey.errorsOf(essential), warnings: binding.warnings };

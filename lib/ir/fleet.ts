@@ -18,6 +18,8 @@ export interface DeviceFacts {
 export interface Fleet extends Inventory {
   readonly facts: ReadonlyMap<string, DeviceFacts>;
   open(hash: string): Model;
+  /** The modules that the device has and its model lacks, since they could not be compiled. */
+  leftOut?(hash: string): readonly string[];
 }
 
 export function modelOf(fleet: Fleet, device: string): Model | undefined {

@@ -68,7 +68,11 @@ const constraint = {
   additionalProperties: false,
   required: ["check"],
   properties: {
-    check: { type: "object", description: 'An expression {"$expr": …}, or paths with their expected values.' },
+    check: {
+      type: "object",
+      minProperties: 1,
+      description: 'An expression {"$expr": …}, or paths with their expected values.',
+    },
     description: { type: "string" },
     at: { enum: ["before", "after"], description: "Default: before. A false after check undoes the change." },
     soft: { type: "boolean", description: "Only warn." },

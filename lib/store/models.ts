@@ -83,6 +83,8 @@ export class Models {
       groups: settings.groups,
       facts: await this.facts(devices),
       open: this.opener(settings),
+      leftOut: (hash) =>
+        this.problems(hash).flatMap((line) => /([\w.-]+?)(?:@[\d-]+)?(?:\.yang)?:\d+: /.exec(line)?.[1] ?? []),
     };
   }
 

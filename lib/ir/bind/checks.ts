@@ -3,9 +3,9 @@ import type { Precondition } from "../../model/annotation.js";
 import { formatPath, formatStep, type InstancePath } from "../../model/data/path.js";
 import { entriesOf } from "../../model/data/select.js";
 import { isTree } from "../../model/data/tree.js";
-import { isSequence, walk } from "../../model/data/walk.js";
+import { type Instance, isSequence, walk } from "../../model/data/walk.js";
 import { decodeJson } from "../../model/validate/decode.js";
-import { collecting, type IrError, pointer } from "../errors.js";
+import { collecting, type IrError, irError, pointer } from "../errors.js";
 import type { Check, Expression } from "../expression.js";
 import type { Intent } from "../request/request.js";
 import { bindExpression, isExpression, referTo, refuseSecret } from "./expression.js";
@@ -36,7 +36,10 @@ function bindExpectation(scope: Scope, text: string, expected: unknown, at: stri
     : problems.length > 0
       ? []
       : [...walk(node, path, value)];
-  const args = instances.map((instance): Expression => {
+  // Its leaves speak for a container without presence, and they may have defaults while it is absent.
+  const isStated = ({ node: { kind, presence }, data }: Instance): boolean =>
+    kind !== "container" || presence || Object.keys(data).length === 0;
+  const args = instances.filter(isStated).map((instance): Expression => {
     refuseSecret(instance, at);
     const subject = { path: instance.path, state: !instance.node.config };
     const hasValue = isWholeLeafList || instance.node.kind === "leaf";
@@ -55,9 +58,7 @@ function bindExpectations(scope: Scope, expectations: object, at: string): Test[
 }
 
 function bindConstraint(scope: Scope, check: object, at: string): Test[] {
-  const members = Object.keys(check);
-  if (members.length > 0 && members.every((member) => member.startsWith("/")))
-    return bindExpectations(scope, check, at);
+  if (!["$expr", "op", "ref"].some((member) => member in check)) return bindExpectations(scope, check, at);
   const expression = collecting(scope.errors, () => bindExpression(scope, check, at));
   return expression
     ? [{ pointer: at, description: JSON.stringify(isExpression(check) ? check.$expr : check), expression }]
@@ -66,13 +67,19 @@ function bindConstraint(scope: Scope, check: object, at: string): Test[] {
 
 export function bindChecks(scope: Scope, { ir, pointer: base }: Intent): Check[] {
   const preconditions = bindExpectations(scope, ir.precondition_state ?? {}, `${base}/precondition_state`);
-  const constraints = (ir.constraints ?? []).flatMap(({ check, ...options }, position) =>
-    bindConstraint(scope, check, `${base}/constraints/${position}/check`).map((test) => ({
-      ...HARD,
-      ...test,
-      ...options,
-    })),
-  );
+  const constraints = (ir.constraints ?? []).flatMap(({ check, ...options }, position) => {
+    const at = `${base}/constraints/${position}`;
+    if (options.within && options.at !== "after")
+      scope.errors.push(
+        irError(
+          "invalid_request",
+          `${at}/within`,
+          "Only a check after the change is polled",
+          '"at": "after", or no within',
+        ),
+      );
+    return bindConstraint(scope, check, `${at}/check`).map((test) => ({ ...HARD, ...test, ...options }));
+  });
   return [...preconditions.map((test) => ({ ...HARD, ...test })), ...constraints];
 }
 

@@ -18,7 +18,9 @@ export interface Subtree {
 }
 
 export type Filter =
-  { readonly fields: readonly InstancePath[] } | { readonly subtree: readonly Subtree[] } | { readonly xpath: Expr };
+  | { readonly fields: readonly InstancePath[] }
+  | { readonly subtree: readonly Subtree[] }
+  | { readonly xpath: Expr; readonly at: string };
 
 const selectsAll = (raw: unknown): boolean =>
   raw === null || raw === "" || (isTree(raw) && Object.keys(raw).length === 0);
@@ -76,7 +78,8 @@ export function bindFilter(
   at: string,
 ): Filter {
   if (filter.subtree !== undefined) return { subtree: bindSubtree(scope, node, filter.subtree, `${at}/subtree`) };
-  if (filter.xpath !== undefined) return { xpath: bindXPath({ node, path }, filter.xpath, `${at}/xpath`) };
+  if (filter.xpath !== undefined)
+    return { xpath: bindXPath({ node, path }, filter.xpath, `${at}/xpath`), at: `${at}/xpath` };
   const here = `${at}/fields`;
   const base = path.length > 0 ? formatPath(path) : "";
   const names = [filter.fields ?? []].flat().flatMap((each) => expandFields(each, here));

@@ -1,4 +1,5 @@
 // A whole request against the models of all its devices. This is everything that can be checked offline.
+import { cached } from "../../model/memo.js";
 import { type IrError, irError, listNames, mergeErrors } from "../errors.js";
 import type { Fleet } from "../fleet.js";
 import { type Intent, intentsOf, type Request } from "../request/request.js";
@@ -25,7 +26,24 @@ function likeDevices(devices: readonly string[], fleet: Fleet): string[][] {
   return [...groups.values()];
 }
 
-function bindIntent(intent: Intent, fleet: Fleet, errors: IrError[], warnings: string[]): Map<string, Bound> {
+const MISSING_NAME = /^There is no "(?:([^":]+):)?/;
+
+/** Otherwise an agent would go on guessing at a name that is right. */
+function withLeftOut(error: IrError, leftOut: () => readonly string[]): IrError {
+  const [isMissing, module] = MISSING_NAME.exec(error.message) ?? [];
+  const suspects = isMissing ? leftOut().filter((name) => name === (module ?? name)) : [];
+  if (suspects.length === 0) return error;
+  const note = `naim could not compile the device's ${listNames([...new Set(suspects)])}, so nothing in there can be used`;
+  return { ...error, message: `${error.message}; ${note}. An operator sees why with "naim device sync"` };
+}
+
+function bindIntent(
+  intent: Intent,
+  fleet: Fleet,
+  errors: IrError[],
+  warnings: string[],
+  leftOut: (hash: string) => readonly string[],
+): Map<string, Bound> {
   const byDevice = new Map<string, Bound>();
   for (const devices of likeDevices(intent.devices, fleet)) {
     const [device = ""] = devices;
@@ -42,7 +60,8 @@ function bindIntent(intent: Intent, fleet: Fleet, errors: IrError[], warnings: s
     } catch (error) {
       if (!(error instanceof ModelMissing)) throw error;
     }
-    for (const error of found) errors.push(devices.length < intent.devices.length ? { ...error, devices } : error);
+    for (const error of found.map((each) => withLeftOut(each, () => leftOut(facts.model))))
+      errors.push(devices.length < intent.devices.length ? { ...error, devices } : error);
   }
   return byDevice;
 }
@@ -84,8 +103,10 @@ function* disclosures({ operations }: Request): Generator<string> {
 export function bindRequest(request: Request, fleet: Fleet): Binding {
   const errors = [...request.errors];
   const warnings = [...disclosures(request)];
+  const known = new Map<string, readonly string[]>();
+  const leftOut = (hash: string): readonly string[] => cached(known, hash, () => fleet.leftOut?.(hash) ?? []);
   const bound = new Map(
-    intentsOf(request.operations).map((intent) => [intent, bindIntent(intent, fleet, errors, warnings)]),
+    intentsOf(request.operations).map((intent) => [intent, bindIntent(intent, fleet, errors, warnings, leftOut)]),
   );
   return {
     bound,

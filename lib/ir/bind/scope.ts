@@ -15,6 +15,8 @@ export interface Scope {
   readonly model: Model;
   readonly errors: IrError[];
   readonly warnings: string[];
+  /** A list without keys stands for all its entries. */
+  readonly everyEntry?: true;
 }
 
 export interface Located {
@@ -38,11 +40,12 @@ export function locate(
 
 /** Every list above the last step must name one entry. */
 export function requireKeys(
-  { model }: Scope,
+  { model, everyEntry }: Scope,
   path: InstancePath,
   at: string,
   type: ErrorType = "invalid_target",
 ): void {
+  if (everyEntry) return;
   for (const { node, path: reached } of lineage(model.root, path.slice(0, -1))) {
     if (node.kind === "list" && !reached.at(-1)?.keys)
       fail(type, at, `The path does not say which ${node.name}`, predicateForm(node));

@@ -7,6 +7,7 @@ import { formatPath, type InstancePath } from "../../model/data/path.js";
 import { overlapping, pick } from "../../model/data/select.js";
 import type { Tree } from "../../model/data/tree.js";
 import type { Model } from "../../model/schema.js";
+import { constraintReads } from "../../model/validate/change.js";
 import { destinationOf } from "../bind/datastore.js";
 import type { Bound } from "../bind/operation.js";
 import type { Write } from "../bind/write.js";
@@ -15,8 +16,8 @@ import type { Fleet } from "../fleet.js";
 import type { Operation } from "../request/request.js";
 import { type Findings, settle } from "./commit.js";
 import { hasWritten } from "./effect.js";
-import { writtenBy } from "./footprint.js";
-import { datastoreFor, dependenciesOf, writes } from "./needs.js";
+import { readPaths, touchedBy, writtenBy } from "./footprint.js";
+import { datastoreFor, writes } from "./needs.js";
 import { project, requireTarget } from "./project.js";
 import { resolveInvocation, resolveWrite } from "./resolve.js";
 import { factsOf, type Snapshot } from "./snapshot.js";
@@ -25,9 +26,15 @@ import type { CompensationWork, PlannedWrite } from "./unit.js";
 type Remedy = CompensationWork["remedy"];
 
 /** The configuration after the part of `write` that lies within `kept`. */
-export function compensate(model: Model, tree: Tree, write: PlannedWrite, kept: readonly InstancePath[]): Tree {
+export function compensate(
+  model: Model,
+  tree: Tree,
+  write: PlannedWrite,
+  kept: readonly InstancePath[],
+  pointer = "",
+): Tree {
   const draft = new Draft(model, tree);
-  project(model, draft, write, "");
+  project(draft, write, pointer);
   const isKept = overlapping(kept);
   return applyEdits(
     model,
@@ -37,6 +44,12 @@ export function compensate(model: Model, tree: Tree, write: PlannedWrite, kept: 
       diff(model, tree, draft.tree()).filter(({ path }) => isKept(path)),
     ),
   );
+}
+
+function localNeeds(model: Model, write: Write): InstancePath[] {
+  const touched = touchedBy(model, write);
+  const anchor = typeof write.insert === "object" ? [[...write.path.slice(0, -1), write.insert.anchor]] : [];
+  return [...readPaths(model, [...touched, ...constraintReads(model, touched)]), ...anchor];
 }
 
 /** Plans the compensations that one step has on one device, in order. */
@@ -57,16 +70,25 @@ export class Compensator {
     this.model = factsOf(fleet, device).schema;
   }
 
+  /** Only what these compensations need, however long the lists that they write in. */
   private tree(destination: string): Tree {
     const paths = (): InstancePath[] =>
-      this.bounds.filter(writes).flatMap(({ action }) => dependenciesOf(this.model, action));
+      this.bounds.filter(writes).flatMap(({ action }) => localNeeds(this.model, action));
     return this.trees.get(destination) ?? pick(this.model, this.snapshot.get(this.device, destination), paths());
   }
 
-  private warnOfGuesses(before: Tree, write: PlannedWrite, replaced: readonly InstancePath[], pointer: string): void {
-    const guesses = diff(this.model, before, compensate(this.model, before, write, replaced)).filter(
-      (change) => !hasWritten(this.model, before, change, false),
-    );
+  private warnOfGuesses(
+    destination: string,
+    write: PlannedWrite,
+    replaced: readonly InstancePath[],
+    pointer: string,
+  ): void {
+    const before = pick(this.model, this.snapshot.get(this.device, destination), replaced);
+    const guesses = diff(
+      this.model,
+      before,
+      compensate(this.model, before, { ...write, insert: undefined }, replaced),
+    ).filter((change) => !hasWritten(this.model, before, change, false));
     if (guesses.length === 0) return;
     const paths = listNames(guesses.map(({ path }) => formatPath(path)));
     this.findings.warnings.push(
@@ -78,16 +100,23 @@ export class Compensator {
     const { model, device } = this;
     const { action, intent } = bound;
     const datastore = datastoreFor(this.fleet, device, [bound]);
-    const before = this.tree(destinationOf(datastore));
     const write = resolveWrite(action, this.snapshot.lookup(device));
     const written = writtenBy(model, action);
     const kept = written.filter((path) => !this.isRestored(path));
-    this.warnOfGuesses(before, write, written.filter(this.isRestored), intent.pointer);
+    this.warnOfGuesses(destinationOf(datastore), write, written.filter(this.isRestored), intent.pointer);
     if (kept.length === 0) return undefined;
+    const before = this.tree(destinationOf(datastore));
     // The step may itself be why a target comes or goes, so only a missing entry to update is an error.
     if (action.kind === "update") requireTarget(new Draft(model, before), action, `${intent.pointer}/target`);
     const parts = [{ operation: step, pointer: intent.pointer, written: kept }];
-    const { after } = settle(model, device, before, compensate(model, before, write, kept), parts, this.findings);
+    const { after } = settle(
+      model,
+      device,
+      before,
+      compensate(model, before, write, kept, intent.pointer),
+      parts,
+      this.findings,
+    );
     this.trees.set(destinationOf(datastore), after);
     return { ...write, datastore, kept };
   }

@@ -36,6 +36,12 @@ export function writtenBy(model: Model, write: Write): InstancePath[] {
   return uniquePaths(paths.flatMap((path) => [...withRivals(model, path)]));
 }
 
+/** An update that sets nothing, or only moves an entry, still needs its entry to exist. */
+export function touchedBy(model: Model, write: Write): InstancePath[] {
+  const written = writtenBy(model, write);
+  return written.length > 0 ? written : subjectsOf(write);
+}
+
 /** The keys of every user-ordered list in which one of `paths` is an entry, since its place matters too. */
 function orderPaths(model: Model, paths: readonly InstancePath[]): InstancePath[] {
   return paths.flatMap((path) => {

@@ -3,10 +3,11 @@ import { constraintReads } from "../../model/validate/change.js";
 import { destinationOf } from "../bind/datastore.js";
 import type { Bound } from "../bind/operation.js";
 import type { Binding } from "../bind/request.js";
-import { subjectsOf, type Write } from "../bind/write.js";
+import type { Write } from "../bind/write.js";
 import type { Fleet } from "../fleet.js";
 import type { Intent, Request } from "../request/request.js";
-import { guardedPaths, readPaths, writtenBy } from "./footprint.js";
+import { guardedPaths, readPaths, touchedBy } from "./footprint.js";
+import { possibleChecks } from "./removals.js";
 import { factsOf, Needs } from "./snapshot.js";
 import type { InstancePath } from "../../model/data/path.js";
 import type { Model } from "../../model/schema.js";
@@ -30,12 +31,10 @@ export function byDevice(level: readonly Intent[], { bound }: Binding): Map<stri
 const footprints = new WeakMap<Write, InstancePath[]>();
 
 /** What a write and the constraints on it depend on. Like devices share one bound write, and so this answer. */
-export function dependenciesOf(model: Model, write: Write): InstancePath[] {
+function dependenciesOf(model: Model, write: Write): InstancePath[] {
   const known = footprints.get(write);
   if (known) return known;
-  const written = writtenBy(model, write);
-  // An update that sets nothing, or only moves an entry, still needs its entry to exist.
-  const touched = written.length > 0 ? written : subjectsOf(write);
+  const touched = touchedBy(model, write);
   const paths = readPaths(model, [...guardedPaths(model, touched), ...constraintReads(model, touched)]);
   footprints.set(write, paths);
   return paths;
@@ -48,7 +47,9 @@ export function needsOf(request: Request, binding: Binding, fleet: Fleet): Needs
     for (const bound of together) {
       const deferred = "values" in bound.action ? (bound.action.values?.deferred.values() ?? []) : [];
       needs.addReferences(device, [...bound.checks.filter(({ at }) => at === "before"), ...deferred]);
-      if (writes(bound)) needs.add(device, datastore, dependenciesOf(factsOf(fleet, device).schema, bound.action));
+      if (!writes(bound)) continue;
+      needs.add(device, datastore, dependenciesOf(factsOf(fleet, device).schema, bound.action));
+      needs.addReferences(device, possibleChecks(fleet, device, bound.action));
     }
   };
   for (const level of request.levels) for (const [device, together] of byDevice(level, binding)) add(device, together);

@@ -4,6 +4,7 @@ import type { InstancePath } from "../../model/data/path.js";
 import { overlapping } from "../../model/data/select.js";
 import type { Data, Tree } from "../../model/data/tree.js";
 import { destinationOf } from "../bind/datastore.js";
+import type { Guidance } from "../bind/guidance.js";
 import type { Bound } from "../bind/operation.js";
 import type { Binding } from "../bind/request.js";
 import type { Write } from "../bind/write.js";
@@ -18,6 +19,7 @@ import { Compensator } from "./compensation.js";
 import { writtenBy } from "./footprint.js";
 import { byDevice, datastoreFor, writes } from "./needs.js";
 import { project, requireTarget } from "./project.js";
+import { watchRemovals } from "./removals.js";
 import { resolveInvocation, resolveWrite } from "./resolve.js";
 import { factsOf, type Snapshot } from "./snapshot.js";
 import { acts, type Layout, wavesOf } from "./stages.js";
@@ -26,6 +28,8 @@ import type { CallWork, CompensationWork, WriteWork } from "./unit.js";
 /** What planning learned of one operation on one device, for the preview. */
 export interface Observation {
   values?: Data;
+  /** Of the nodes that it removes without naming them. */
+  removals?: Guidance;
   readonly checks: Map<Check, "satisfied" | "failed">;
 }
 
@@ -87,20 +91,24 @@ export class Planner {
   private planCommit(
     device: string,
     bounds: readonly Bound<Write>[],
-    checks: Check[],
+    check: (bound: Bound) => Check[],
     findings: Findings,
   ): [WriteWork, Tree] {
     const { schema } = factsOf(this.fleet, device);
     const datastore = datastoreFor(this.fleet, device, bounds);
     const before = this.snapshot.get(device, destinationOf(datastore));
     const draft = new Draft(schema, before);
+    const checks = bounds.flatMap(check);
     const parts = bounds.map((bound) => {
       const { action, intent } = bound;
       collecting(findings.errors, () => {
         requireTarget(draft, action, `${intent.pointer}/target`);
         const write = resolveWrite(action, this.snapshot.lookup(device));
-        this.observed(indexOf(bound), device).values = write.value;
-        project(schema, draft, write, intent.pointer);
+        const removals = watchRemovals(this.fleet, device, bound, draft, findings.errors, () =>
+          project(draft, write, intent.pointer),
+        );
+        Object.assign(this.observed(indexOf(bound), device), { values: write.value, removals });
+        for (const each of check({ ...bound, ...removals })) checks.push(each);
       });
       return {
         operation: indexOf(bound),
@@ -167,7 +175,8 @@ export class Planner {
             }) ?? []
           );
         });
-        return operation.compensation.flatMap(({ pointer }) => planned.filter((work) => work.pointer === pointer));
+        const places = new Map(operation.compensation.map(({ pointer }, place) => [pointer, place]));
+        return planned.sort((a, b) => places.get(a.pointer)! - places.get(b.pointer)!);
       });
   }
 
@@ -198,9 +207,9 @@ export class Planner {
       const results: [WriteWork, Tree][] = [];
       for (const [device, bounds] of peers) {
         this.onDevice(device, (findings) => {
-          const checks = bounds.map((bound) => this.check(bound, device, peers, findings));
-          if (bounds.every(writes)) results.push(this.planCommit(device, bounds, checks.flat(), findings));
-          else bounds.forEach((bound, index) => work.push(this.planCall(device, bound, checks[index] ?? [])));
+          const check = (bound: Bound): Check[] => this.check(bound, device, peers, findings);
+          if (bounds.every(writes)) results.push(this.planCommit(device, bounds, check, findings));
+          else for (const bound of bounds) work.push(this.planCall(device, bound, check(bound)));
         });
         yield;
       }

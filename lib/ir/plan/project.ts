@@ -2,9 +2,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Draft } from "../../model/data/draft.js";
 import type { Edit } from "../../model/data/edit.js";
-import { formatPath, formatStep, type InstancePath, nodeAt, type Step, stepTo } from "../../model/data/path.js";
-import { entriesOf } from "../../model/data/select.js";
-import type { Model } from "../../model/schema.js";
+import { formatPath, formatStep, type InstancePath } from "../../model/data/path.js";
+
 import { subjectsOf, type Write } from "../bind/write.js";
 import { fail } from "../errors.js";
 import type { PlannedWrite } from "./unit.js";
@@ -39,31 +38,22 @@ export function requireTarget(draft: Draft, write: Write, at: string): void {
   }
 }
 
-function placeOf(model: Model, draft: Draft, { path, insert }: PlannedWrite, at: string): Edit["insert"] {
+function placeOf(draft: Draft, { path, insert }: PlannedWrite, at: string): Edit["insert"] {
   if (insert === undefined || insert === "first") return insert;
-  const list = nodeAt(model, path);
-  const steps = entriesOf(draft.get([...path.slice(0, -1), { member: list.member }])).map((entry): Step =>
-    stepTo(list, entry),
-  );
-  const others = steps.filter((step) => !isDeepStrictEqual(step, path.at(-1)));
-  if (insert === "last") return others.at(-1) ?? "first";
-  const index = others.findIndex((step) => isDeepStrictEqual(step, insert.anchor));
-  if (index < 0)
-    fail(
-      "invalid_target",
-      at,
-      `There is no other entry ${formatStep(insert.anchor)}`,
-      "the key of an entry in the same list",
-    );
-  return others[insert.side === "after" ? index : index - 1] ?? "first";
+  const [parent, { member = "" } = {}] = [path.slice(0, -1), path.at(-1)];
+  if (insert === "last") return draft.entryBefore([...parent, { member }]) ?? "first";
+  const { side, anchor } = insert;
+  if (isDeepStrictEqual(anchor, path.at(-1)) || !draft.has([...parent, anchor]))
+    fail("invalid_target", at, `There is no other entry ${formatStep(anchor)}`, "the key of an entry in the same list");
+  return side === "after" ? anchor : (draft.entryBefore([...parent, anchor]) ?? "first");
 }
 
-export function project(model: Model, draft: Draft, write: PlannedWrite, pointer: string): void {
+export function project(draft: Draft, write: PlannedWrite, pointer: string): void {
   const operation = write.kind === "update" ? "merge" : write.kind;
   draft.apply({
     operation,
     path: write.path,
     value: write.value,
-    insert: placeOf(model, draft, write, `${pointer}/insert`),
+    insert: placeOf(draft, write, `${pointer}/insert`),
   });
 }

@@ -3,15 +3,15 @@ import { isDeepStrictEqual } from "node:util";
 import { redact } from "../../model/annotations/secret.js";
 import { valueAt } from "../../model/data/defaults.js";
 import { type InstancePath, nodeAt } from "../../model/data/path.js";
-import { entriesOf, pick } from "../../model/data/select.js";
+import { entriesOf, getAt, pick } from "../../model/data/select.js";
 import { type Data, isTree, type Json, memberOf, type Tree } from "../../model/data/tree.js";
 import { isSequence } from "../../model/data/walk.js";
 import type { Model, SchemaNode } from "../../model/schema.js";
 import { defaultsOf } from "../../model/types/value.js";
-import { selectPaths } from "../../model/xpath/evaluate.js";
 import type { Subtree } from "../bind/filter.js";
 import { readPaths, referencePaths } from "./footprint.js";
 import type { PlannedRead } from "./unit.js";
+import { filterByXPath } from "./xpath-filter.js";
 
 function subtreePaths(path: InstancePath, alternatives: readonly Subtree[]): InstancePath[] {
   return alternatives.flatMap(({ match, select }) => {
@@ -78,12 +78,10 @@ export function retrieved(model: Model, { path, filter }: PlannedRead, reply: Tr
       { match: [], select: [[member, inner]] },
     ];
     const data = valueAt(model, visible, root);
-    return (
-      (data !== undefined &&
-        filterData(nodeAt(model, root), data, path.slice(root.length).reduceRight(wrap, filter.subtree))) ||
-      null
-    );
+    const subtree = path.slice(root.length).reduceRight(wrap, filter.subtree);
+    return data === undefined ? null : (filterData(nodeAt(model, root), data, subtree) ?? null);
   }
-  const selected = "fields" in filter ? filter.fields : selectPaths(model, visible, filter.xpath);
-  return valueAt(model, pick(model, visible, selected), root) ?? null;
+  const kept =
+    "fields" in filter ? pick(model, visible, filter.fields) : filterByXPath(model, visible, filter.xpath, filter.at);
+  return getAt(kept, root) ?? null;
 }

@@ -1,5 +1,4 @@
 // Lays work out in stages, which run one after another, and batches, which run side by side.
-import { fail } from "../errors.js";
 import type { StageOutline } from "../messages.js";
 import type { Plan } from "../transaction.js";
 import { type Inventory, resolveDevices } from "../request/devices.js";
@@ -31,17 +30,6 @@ export function wavesOf(
   const canaries = canariesOf(devices, rollout, inventory);
   const rest = devices.filter((device) => !canaries.has(device));
   return [[...canaries], ...chunks(rest, rollout.batch ?? devices.length)].filter((wave) => wave.length > 0);
-}
-
-/** A canary that takes no part would quietly leave the rollout without one. */
-export function requireCanaries(devices: readonly string[], rollout: Rollout | undefined, inventory: Inventory): void {
-  if (rollout?.canary === undefined || canariesOf(devices, rollout, inventory).size > 0) return;
-  fail(
-    "unknown_device",
-    "/context/rollout/canary",
-    "The canary is not among the request's devices",
-    "one of those devices, or a number",
-  );
 }
 
 export class Layout {

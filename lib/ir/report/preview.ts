@@ -3,6 +3,7 @@ import { toEdits } from "../../model/data/diff.js";
 import type { Data, Json } from "../../model/data/tree.js";
 import { redact } from "../../model/annotations/secret.js";
 import { fillIn } from "../bind/values.js";
+import type { Guidance } from "../bind/guidance.js";
 import type { Bound } from "../bind/operation.js";
 import type { Binding } from "../bind/request.js";
 import { listNames } from "../errors.js";
@@ -65,6 +66,14 @@ function valuesOf({ action }: Bound, computed: Data | undefined): Json | undefin
   );
 }
 
+function guidance<Part extends keyof Guidance>(
+  bound: Guidance,
+  seen: Observation | undefined,
+  part: Part,
+): Guidance[Part][number][] {
+  return [...bound[part], ...(seen?.removals?.[part] ?? [])];
+}
+
 /** The parts that come from the request itself. `observed` adds what reading the devices showed. */
 export function requestParts(
   request: Request,
@@ -95,16 +104,23 @@ export function requestParts(
       return [{ datastore, safety_net: safetyNet(factsOf(fleet, device), datastore) }];
     }),
     preconditions: rows<Omit<PreviewParts["preconditions"][number], "devices">>(({ step, each, seen }) => [
-      ...each.checks.map((check) => ({
+      ...guidance(each, seen, "checks").map((check) => ({
         step,
         check: check.description,
         at: check.at,
         ...(check.soft && { soft: true as const }),
         status: seen?.checks.get(check) ?? ("planned" as const),
       })),
-      ...each.manualChecks.map((check) => ({ step, check, at: "before", status: "ask_the_user" as const })),
+      ...guidance(each, seen, "manualChecks").map((check) => ({
+        step,
+        check,
+        at: "before",
+        status: "ask_the_user" as const,
+      })),
     ]),
-    side_effects: rows(({ step, each }) => each.sideEffects.map((effect) => ({ step, effect }))),
+    side_effects: rows(({ step, each, seen }) =>
+      guidance(each, seen, "sideEffects").map((effect) => ({ step, effect })),
+    ),
   };
 }
 

@@ -37,11 +37,12 @@ export function resolveDevices(
     if (inventory.devices.size === 1) return [...inventory.devices.keys()];
     fail("missing_required_field", at, "context.device must say which devices are meant", candidates(inventory, ""));
   }
-  const terms = [selector].flat();
-  const leftOut = new Set(
-    terms.filter((term) => term.startsWith("!")).flatMap((term) => expand(inventory, term.slice(1), at)),
-  );
-  const named = new Set(terms.filter((term) => !term.startsWith("!")).flatMap((term) => expand(inventory, term, at)));
+  const [named, leftOut] = [new Set<string>(), new Set<string>()];
+  [selector].flat().forEach((term, position) => {
+    const here = typeof selector === "string" ? at : `${at}/${position}`;
+    for (const device of expand(inventory, term.replace(/^!/, ""), here))
+      (term.startsWith("!") ? leftOut : named).add(device);
+  });
   const devices = [...named].filter((device) => !leftOut.has(device));
   if (devices.length === 0)
     fail("unknown_device", at, "No device is selected", "at least one name or group that is not left out");

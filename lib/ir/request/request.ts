@@ -1,12 +1,12 @@
 // Reads `operation_ir` as far as that is possible without the devices' models.
 import { isTree } from "../../model/data/tree.js";
-import { collecting, fail, type IrError } from "../errors.js";
+import { collecting, fail, type IrError, listNames } from "../errors.js";
 import { isRead, type OperationIr } from "../schema.js";
 import { type Inventory, resolveDevices } from "./devices.js";
 import { enforce, enforceNesting } from "./limits.js";
 import { levelsOf } from "./order.js";
 import { readSettings, type Settings } from "./settings.js";
-import { checkShape } from "./shape.js";
+import { checkShape, soundPart } from "./shape.js";
 
 /** An operation or one of its compensations, and where it stands in the request. */
 export interface Intent {
@@ -30,6 +30,8 @@ export interface Request extends Settings {
 }
 
 const EXPECTED = "one operation such as {operation, target, values, context}, or an array of them";
+
+const ORDER = /^(\/\d+)?\/order\b/;
 
 /** Some hosts pass a nested argument as JSON text. */
 function parseIfText(raw: unknown): unknown {
@@ -61,10 +63,9 @@ function readOperation(
   errors: IrError[],
 ): Operation[] {
   const faults = checkShape(member, pointer);
-  errors.push(...faults);
-  // An unknown member hides nothing, so the rest can still be checked.
-  if (faults.some(({ error_type }) => error_type !== "unsupported_extension")) return [];
-  const ir = member as OperationIr;
+  for (const fault of faults) errors.push(fault);
+  const ir = soundPart(member, faults, pointer);
+  if (!ir) return [];
   const select = (selector: string | readonly string[] | undefined, at: string): readonly string[] =>
     collecting(errors, () => resolveDevices(inventory, selector, `${at}/context/device`)) ?? [];
   const devices = select(ir.context?.device, pointer);
@@ -82,6 +83,22 @@ function readOperation(
 export const intentsOf = (operations: readonly Operation[]): Intent[] =>
   operations.flatMap((operation) => [operation, ...operation.compensation]);
 
+/** A canary that takes no part would quietly leave the rollout without one. */
+function requireCanaries(operations: readonly Operation[], inventory: Inventory): void {
+  const { ir, pointer } = intentsOf(operations).find((each) => each.ir.context?.rollout) ?? {};
+  const canary = ir?.context?.rollout?.canary;
+  if (canary === undefined || typeof canary === "number") return;
+  const at = `${pointer}/context/rollout/canary`;
+  const changed = new Set(operations.flatMap((each) => (isRead(each.ir.operation) ? [] : each.devices)));
+  if (resolveDevices(inventory, canary, at).some((device) => changed.has(device)) || changed.size === 0) return;
+  fail(
+    "unknown_device",
+    at,
+    "The canary is not among the devices that are changed",
+    `a number, or one of: ${listNames([...changed], 20)}`,
+  );
+}
+
 export function readRequest(raw: unknown, inventory: Inventory): Request {
   const errors: IrError[] = [];
   const source = collecting(errors, () => withinLimits(raw));
@@ -92,8 +109,11 @@ export function readRequest(raw: unknown, inventory: Inventory): Request {
   const size = intentsOf(read).reduce((sum, { devices }) => sum + devices.length, 0);
   const operations =
     collecting(errors, () => (enforce("deviceOperations", size, "operations, counted once per device"), read)) ?? [];
-  const levels = operations.length === members.length ? collecting(errors, () => levelsOf(operations)) : undefined;
-  return { ...readSettings(intentsOf(operations), errors), source, operations, levels: levels ?? [], errors };
+  const isOrderKnown = operations.length === members.length && !errors.some(({ field_path }) => ORDER.test(field_path));
+  const levels = (isOrderKnown && collecting(errors, () => levelsOf(operations))) || [];
+  const settings = readSettings(intentsOf(operations), errors);
+  if (operations.length === members.length) collecting(errors, () => requireCanaries(operations, inventory));
+  return { ...settings, source, operations, levels, errors };
 }
 
 export const onlyReads = ({ operations }: Request): boolean => operations.every(({ ir }) => isRead(ir.operation));

@@ -2,6 +2,7 @@
 import type { ErrorObject } from "ajv";
 import { nearest } from "../../model/nearest.js";
 import { type IrError, irError, pointer } from "../errors.js";
+import type { OperationIr } from "../schema.js";
 import { validate } from "./operation.validator.js";
 
 const CONTEXT_MEMBERS = new Set(["device", "datastore", "transaction_id", "timeout", "execution_mode", "rollout"]);
@@ -40,6 +41,22 @@ function explain(base: string, { instancePath, keyword, params, parentSchema, me
         parentSchema?.description ?? String(message).replace("must be ", ""),
       );
   }
+}
+
+/** Without one of these, the rest would be judged wrongly. */
+const ESSENTIAL = /^(|operation|target|insert|context|context\/(device|module))$/;
+
+/** The operation without its faulty members, so that the rest can be checked in the same try. */
+export function soundPart(operation: unknown, faults: readonly IrError[], at: string): OperationIr | undefined {
+  if (faults.length === 0) return operation as OperationIr;
+  const faulty = new Set(
+    faults.map(({ field_path }) => /^\/(context\/[^/]*|[^/]*)/.exec(field_path.slice(at.length))?.[1] ?? ""),
+  );
+  if ([...faulty].some((member) => ESSENTIAL.test(member))) return undefined;
+  const without = (members: object, prefix: string): object =>
+    Object.fromEntries(Object.entries(members).filter(([member]) => !faulty.has(pointer(prefix, member).slice(1))));
+  const { context = {}, ...rest } = operation as OperationIr;
+  return { ...without(rest, ""), context: without(context, "/context") } as OperationIr;
 }
 
 export function checkShape(operation: unknown, at: string): IrError[] {

@@ -73,20 +73,37 @@ export function reorders(model: Model, change: Change): boolean {
   return placements(nodeAt(model, change.path), change).length > 0;
 }
 
-/** The entries that need a place of their own, each with the entry that it follows. */
+/** A longest rising run within `numbers`, by patience sorting. */
+function longestRise(numbers: readonly number[]): Set<number> {
+  const tails: number[] = [];
+  const previous = new Map<number, number | undefined>();
+  for (const number of numbers) {
+    let [low, high] = [0, tails.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (tails[middle]! < number) low = middle + 1;
+      else high = middle;
+    }
+    previous.set(number, tails[low - 1]);
+    tails[low] = number;
+  }
+  const run = new Set<number>();
+  for (let number = tails.at(-1); number !== undefined; number = previous.get(number)) run.add(number);
+  return run;
+}
+
+/** The fewest entries that need a place of their own, each with the entry that it follows. */
 function placements(list: SchemaNode, { before, after }: Change): { step: Step; insert: "first" | Step }[] {
-  const ids = (data?: Data): string[] => entriesOf(data).map((entry) => idOf(list, entry));
-  const [old, now] = [new Set(ids(before)), new Set(ids(after))];
-  const kept = [...old].filter((id) => now.has(id));
-  const wanted = [...now].filter((id) => old.has(id));
-  const misplaced = (id: string, at: number): boolean => id !== kept[at];
-  const moved = new Set(wanted.slice(wanted.findIndex(misplaced), wanted.findLastIndex(misplaced) + 1));
-  const appendedOnly = [...now].slice(0, kept.length).every((id) => old.has(id));
-  if (moved.size === 0 && appendedOnly) return [];
-  return entriesOf(after).flatMap((entry, at, entries) => {
-    const id = idOf(list, entry);
+  const oldPlaces = new Map(entriesOf(before).map((entry, place) => [idOf(list, entry), place]));
+  const entries = entriesOf(after);
+  const places = entries.map((entry) => oldPlaces.get(idOf(list, entry)));
+  const kept = places.filter((place) => place !== undefined);
+  const staying = longestRise(kept);
+  const appendedOnly = !places.slice(0, kept.length).includes(undefined);
+  if (staying.size === kept.length && appendedOnly) return [];
+  return entries.flatMap((entry, at) => {
     const previous = entries[at - 1];
-    if (old.has(id) && !moved.has(id)) return [];
+    if (staying.has(places[at] ?? -1)) return [];
     return { step: stepTo(list, entry), insert: previous === undefined ? "first" : stepTo(list, previous) };
   });
 }

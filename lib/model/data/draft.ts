@@ -1,6 +1,7 @@
 // Many edits to a tree at the cost of the edits alone: only what they reach is opened, and the original stays as it is.
 import type { Model, SchemaNode } from "../schema.js";
 import { rivalsOf } from "./cases.js";
+import { Chain } from "./chain.js";
 import type { Edit } from "./edit.js";
 import { type Entry, entryId, type InstancePath, keysOf, type Step, stepTo } from "./path.js";
 import { entriesOf } from "./select.js";
@@ -13,22 +14,18 @@ function close(slot: Slot | undefined): Data | undefined {
 }
 
 class OpenList {
-  entries: Map<string, Entry | OpenTree>;
+  readonly entries = new Chain<Entry | OpenTree>();
 
-  constructor(node: SchemaNode, data: Data | undefined) {
-    this.entries = new Map(entriesOf(data).map((entry) => [entryId(keysOf(entry, node.keys)), entry]));
-  }
-
-  move(id: string, after: string | undefined): void {
-    const moved = this.entries.get(id);
-    if (moved === undefined || after === id) return;
-    const others = [...this.entries].filter(([other]) => other !== id);
-    others.splice(others.findIndex(([other]) => other === after) + 1, 0, [id, moved]);
-    this.entries = new Map(others);
+  constructor(
+    readonly node: SchemaNode,
+    data: Data | undefined,
+  ) {
+    for (const entry of entriesOf(data)) this.entries.set(entryId(keysOf(entry, node.keys)), entry);
   }
 
   close(): Data | undefined {
-    return this.entries.size > 0 ? (Array.from(this.entries.values(), close) as Data) : undefined;
+    const entries = Array.from(this.entries, ([, entry]) => close(entry));
+    return entries.length > 0 ? (entries as Data) : undefined;
   }
 }
 
@@ -148,6 +145,15 @@ export class Draft {
     return last?.keys ? this.findParent(path)?.peek(last) !== undefined : this.get(path) !== undefined;
   }
 
+  /** The entry in front of the one at `path`. For a list without keys, its last entry. */
+  entryBefore(path: InstancePath): Step | undefined {
+    const last = path.at(-1);
+    const list = last && this.findParent(path)?.list(last.member);
+    const entry = list?.entries.before(last?.keys && entryId(last.keys));
+    if (!list || entry === undefined) return undefined;
+    return stepTo(list.node, entry instanceof OpenTree ? (Object.fromEntries(entry.members) as Tree) : entry);
+  }
+
   /** Whether the node exists is the caller's concern: "create" merges, and "delete" removes. */
   apply({ operation, path, value, insert }: Edit): void {
     const last = path.at(-1);
@@ -166,7 +172,7 @@ export class Draft {
       parent.merge(last, value);
       if (insert && last.keys) {
         const after = insert === "first" ? undefined : entryId(insert.keys ?? {});
-        parent.list(last.member).move(entryId(last.keys), after);
+        parent.list(last.member).entries.move(entryId(last.keys), after);
       }
     }
   }
@@ -179,7 +185,10 @@ export class Draft {
     const ranks = new Map(order.map((step, rank) => [entryId(step.keys ?? {}), rank]));
     let rank = -1;
     const ranked = Array.from(list.entries, (entry) => ({ entry, rank: (rank = ranks.get(entry[0]) ?? rank) }));
-    list.entries = new Map(ranked.sort((a, b) => a.rank - b.rank).map(({ entry }) => entry));
+    for (const {
+      entry: [id],
+    } of ranked.sort((a, b) => a.rank - b.rank).reverse())
+      list.entries.move(id, undefined);
   }
 
   tree(): Tree {

@@ -20,8 +20,9 @@ export class PathError extends Error {
 }
 
 const EXAMPLE = "an absolute path such as /ietf-interfaces:interfaces/interface[name='eth0']";
+const LONGEST_PATH = 65_536;
 const SEGMENT = /\/([A-Za-z_][\w.-]*(?::[A-Za-z_][\w.-]*)?)/y;
-const PREDICATE = /\[\s*([\w.:-]+)\s*=\s*('(?:[^']|'')*'|"(?:[^"]|"")*"|-?[\d.]+)\s*\]/y;
+const PREDICATE = /\[\s*([\w.:-]+)\s*=\s*((?:'[^']*')+|(?:"[^"]*")+|-?[\d.]+)\s*\]/y;
 
 function unquote(literal: string): string {
   const mark = literal.charAt(0);
@@ -56,6 +57,8 @@ function parseKeys(node: SchemaNode, predicates: readonly (readonly [string, str
 
 /** Resolves `text`, throwing a PathError that says how to fix it. Lists may be left without keys. */
 export function parsePath(model: Model, text: string): { path: InstancePath; node: SchemaNode } {
+  if (text.length > LONGEST_PATH)
+    throw new PathError(`The path has more than ${LONGEST_PATH} characters`, EXAMPLE, model.root);
   const path: Step[] = [];
   let node = model.root;
   let position = 0;

@@ -1,12 +1,19 @@
 // Names as people and agents write them: a module name is needed only where a bare name is ambiguous.
+import { isProtocolOperation } from "../annotations/protocol.js";
 import { nearest } from "../nearest.js";
 import type { SchemaNode } from "../schema.js";
 
 const localName = (member: string): string => member.slice(member.indexOf(":") + 1);
 
+/** The root lists its members without opening every Document. */
+const childrenOf = (parent: SchemaNode): readonly Pick<SchemaNode, "kind" | "member">[] =>
+  parent.kind === "root" ? parent.model.topLevel : parent.dataChildren;
+
+/** Those that a request can name. */
 function members(parent: SchemaNode): string[] {
-  // The root lists its members without opening every Document.
-  return (parent.kind === "root" ? parent.model.topLevel : parent.dataChildren).map(({ member }) => member);
+  return childrenOf(parent)
+    .filter((child) => child.kind !== "notification" && !isProtocolOperation(parent.model, child))
+    .map(({ member }) => member);
 }
 
 /** The child that `name` stands for. A bare name means the parent's own module first, as in RFC 7951. */
@@ -15,7 +22,11 @@ export function resolveChild(parent: SchemaNode, name: string): SchemaNode | und
   if (exact) return exact;
   if (name.includes(":"))
     return name === `${parent.module}:${localName(name)}` ? parent.child(localName(name)) : undefined;
-  const [only, second] = members(parent).filter((member) => localName(member) === name);
+  const namesakes = childrenOf(parent)
+    .map(({ member }) => member)
+    .filter((member) => localName(member) === name);
+  const [only, second] =
+    namesakes.length > 1 ? members(parent).filter((member) => namesakes.includes(member)) : namesakes;
   return only && !second ? parent.child(only) : undefined;
 }
 

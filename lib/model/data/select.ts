@@ -4,15 +4,16 @@ import { type Entry, entryId, type InstancePath, keysOf, type Step } from "./pat
 import { type Data, isTree, memberOf, type Tree } from "./tree.js";
 
 // Trees never change, so an index stays right for as long as its list lives.
-const indexes = new WeakMap<readonly Entry[], Map<string, Entry>>();
+const indexes = new WeakMap<readonly Entry[], Map<string, number>>();
 
-function findEntry(entries: readonly Entry[], keys: NonNullable<Step["keys"]>): Entry | undefined {
+/** -1 if there is no such entry. */
+function placeOf(entries: readonly Entry[], keys: NonNullable<Step["keys"]>): number {
   let index = indexes.get(entries);
   if (!index) {
     const names = Object.keys(keys);
-    indexes.set(entries, (index = new Map(entries.map((entry) => [entryId(keysOf(entry, names)), entry]))));
+    indexes.set(entries, (index = new Map(entries.map((entry, place) => [entryId(keysOf(entry, names)), place]))));
   }
-  return index.get(entryId(keys));
+  return index.get(entryId(keys)) ?? -1;
 }
 
 export function entriesOf(data: Data | undefined): readonly Entry[] {
@@ -24,7 +25,7 @@ export function getAt(tree: Tree, path: InstancePath): Data | undefined {
   let data: Data | undefined = tree;
   for (const { member, keys } of path) {
     data = isTree(data) ? memberOf(data, member) : undefined;
-    if (keys) data = findEntry(entriesOf(data), keys);
+    if (keys) data = entriesOf(data)[placeOf(entriesOf(data), keys)];
   }
   return data;
 }
@@ -61,13 +62,15 @@ function selectionOf(paths: readonly InstancePath[]): Selection {
 
 function pickEntries(list: SchemaNode, entries: readonly Entry[], slots: readonly Slot[]): Entry[] {
   const every = slots.flatMap((slot) => slot.every ?? []);
-  const lookUp = (): Entry[] =>
-    slots
-      .flatMap((slot) => [...slot.entries.values()])
-      .map(({ keys = {} }) => findEntry(entries, keys))
-      .filter((entry) => entry !== undefined);
-  // A few entries of a long list are looked up, unless their order matters.
-  const candidates = every.length > 0 || list.orderedByUser ? entries : [...new Set(lookUp())];
+  // A few entries of a long list are looked up.
+  const places = slots.flatMap((slot) => Array.from(slot.entries.values(), ({ keys = {} }) => placeOf(entries, keys)));
+  const candidates =
+    every.length > 0
+      ? entries
+      : [...new Set(places)]
+          .sort((a, b) => a - b)
+          .map((place) => entries[place])
+          .filter((entry) => entry !== undefined);
   return candidates.flatMap((entry): Entry[] => {
     const id = entryId(keysOf(entry, list.keys));
     const matching = [...every, ...slots.flatMap((slot) => slot.entries.get(id) ?? [])];
