@@ -5,6 +5,7 @@ import { VERSION } from "../lib/config/version.js";
 import { register as device } from "./commands/device.js";
 import { register as doc } from "./commands/doc.js";
 import { register as engine } from "./commands/engine.js";
+import { register as security } from "./commands/security.js";
 import { register as serve } from "./commands/serve.js";
 import { register as start } from "./commands/start.js";
 import { register as token } from "./commands/token.js";
@@ -35,6 +36,7 @@ device(program);
 serve(program);
 token(program);
 transactions(program);
+security(program);
 doc(program);
 engine(program);
 

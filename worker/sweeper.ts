@@ -12,7 +12,11 @@ async function tend(store: Store, workflows: Workflows, transaction: Transaction
   const workflow = await workflows.state(key);
   if (workflow === "running") {
     const hasNews =
-      stop !== undefined || (command !== undefined && "pass" in command && command.pass === state.gate?.since);
+      stop !== undefined ||
+      (transaction.status === "running" &&
+        command !== undefined &&
+        "pass" in command &&
+        command.pass === state.gate?.since);
     if (state.gate && hasNews) await workflows.wake(key);
     return;
   }

@@ -9,6 +9,7 @@ import { Workflows } from "../lib/client/workflows.js";
 import type { Config } from "../lib/config/config.js";
 import { SessionPool } from "../lib/devices/pool.js";
 import { openStore } from "../lib/store/store.js";
+import { sendNotices } from "./announcer.js";
 import { sweep } from "./sweeper.js";
 
 const SWEEP_MS = 2000;
@@ -39,7 +40,10 @@ export async function startWorker(watched: () => Config, address: string): Promi
   Runtime.install({ logger });
   const [store, workflows] = await Promise.all([openStore(state), Workflows.connect(address, temporal)]);
   const connection = await NativeConnection.connect({ address });
-  const pool = new SessionPool();
+  const pool = new SessionPool({
+    // If this cannot be written, neither can the journal, so no write follows.
+    onLogin: ({ device, ...details }) => void store.audit.append({ kind: "login", device, details }).catch(() => {}),
+  });
   const models = new ModelSync(store.models, (device) => config().devices.get(device)?.yang_dir);
   const sessions = new Sessions(pool, config);
   const worker = await Worker.create({
@@ -54,15 +58,18 @@ export async function startWorker(watched: () => Config, address: string): Promi
     stickyQueueScheduleToStartTimeout: "1s",
   });
   const stopped = new AbortController();
-  const sweeping = async (): Promise<void> => {
+  const repeatedly = async (name: string, chore: () => Promise<void>): Promise<void> => {
     while (!stopped.signal.aborted) {
-      await Promise.all([sessions.dropOvertaken(), sweep(store, workflows)]).catch((error: unknown) =>
-        logger.warn("The sweep failed", { error }),
-      );
+      await chore().catch((error: unknown) => logger.warn(`${name} failed`, { error }));
       await sleep(SWEEP_MS, undefined, { signal: stopped.signal }).catch(() => {});
     }
   };
-  const running = Promise.all([worker.run().finally(() => stopped.abort()), sweeping()]);
+  const running = Promise.all([
+    worker.run().finally(() => stopped.abort()),
+    repeatedly("The sweep", () => sweep(store, workflows)),
+    repeatedly("Dropping old sessions", () => sessions.dropOvertaken()),
+    repeatedly("The webhook", () => sendNotices(store, config())),
+  ]);
   return {
     done: running.then(() => Promise.all([pool.close(), workflows.close(), connection.close(), store.close()])),
     isBusy: async () =>

@@ -1,7 +1,7 @@
 // The saga: one workflow per transaction, which ends with every device changed or every device as it was.
 //
 //   1 Plan      validate, take the leases, store the before-image
-//   2 Wait      for the maintenance window, and between the stages of a rollout
+//   2 Approve   if policy says so; also wait for the window, and between the stages of a rollout
 //   3 Apply     lock, check, edit, commit confirmed, read back        ┐
 //   4 Verify    `after` checks and a fresh login                      │ per stage; each step ends on
 //   5 Confirm   confirm, read back, unlock                            ┘ all devices before the next begins
@@ -120,7 +120,10 @@ export async function transaction({ key, progress }: TransactionInput): Promise<
     CancellationScope.nonCancellable(() => local.cancel(key).then(() => saga.gates.wake())),
   );
   return CancellationScope.nonCancellable(async () => {
-    const start = progress ?? (await saga.plan());
+    // Anyone who reaches Temporal can start a workflow, but only this one can continue itself.
+    const { continuedFromExecutionRunId, attempt, cronSchedule } = workflowInfo();
+    const isContinued = continuedFromExecutionRunId !== undefined && attempt === 1 && !cronSchedule;
+    const start = isContinued && progress ? progress : await saga.plan();
     if (start) await saga.run(start);
     return local.finish(key);
   });

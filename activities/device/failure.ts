@@ -1,6 +1,7 @@
 // Turns whatever went wrong on a device into an error for the report.
 import { isExposed } from "../../lib/config/user-error.js";
 import { DeviceError, type DeviceErrorKind } from "../../lib/devices/device-error.js";
+import { AccessError } from "../../lib/ir/access/rights.js";
 import { type ErrorType, type IrError, irError, IrFault } from "../../lib/ir/errors.js";
 import { StoreError } from "../../lib/store/store-error.js";
 
@@ -34,6 +35,8 @@ export function failureOf(error: unknown, pointer: string): IrError {
   if (error instanceof Superseded || error instanceof StoreError) throw error;
   if (error instanceof IrFault) return error.error;
   if (error instanceof DeviceError) return irError(KINDS[error.kind][0], pointer, error.message, KINDS[error.kind][1]);
+  if (error instanceof AccessError)
+    return irError("not_authorized", pointer, error.message, "a correction by the operator");
   if (isExposed(error)) return irError("model_unavailable", pointer, error.message, "a correction by the operator");
   // A fault of our own would fail every retry, so the change is undone instead.
   console.error(error);

@@ -31,6 +31,7 @@ export async function claimRuns(
     config,
     open: dependencies.store.models.opener(config),
     key,
+    transaction: await dependencies.store.transactions.find("key", key),
     fence,
     confirmTimeout,
     signal: options.signal,
@@ -83,7 +84,8 @@ export async function goForward(
   work: (runs: Run[]) => Promise<Outcome[]>,
 ): Promise<Outcome> {
   const transaction = await findUnfinished(dependencies, task.key);
-  if (!transaction) return "failed";
+  // Only a forged workflow would ask for a stage that still waits for a person.
+  if (!transaction || task.stage >= (transaction.state.promotion ?? Infinity)) return "failed";
   const defaultDeadline = task.since + (dependencies.config().saga.timeout + task.allowance) * 1000;
   return untilStopped(dependencies, transaction, defaultDeadline, async (signal, abort) => {
     const runs = await claimRuns(dependencies, task.key, selection, { allowance: task.allowance, signal });

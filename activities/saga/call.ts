@@ -1,4 +1,5 @@
 // Reads, and rpcs and actions, which are sent at most once.
+import { confine } from "../../lib/ir/access/territory.js";
 import { fail, IrFault } from "../../lib/ir/errors.js";
 import { retrievalPaths, retrieved } from "../../lib/ir/plan/retrieval.js";
 import { type CallWork, invokes, type PlannedInvocation, type PlannedRead } from "../../lib/ir/plan/unit.js";
@@ -12,7 +13,10 @@ async function read(run: Run, call: PlannedRead): Promise<void> {
   const { model } = run;
   await enforceChecks(run, "before");
   const reply = await (await run.session()).read(model, call.datastore, retrievalPaths(model, call));
-  await run.record({ state: "done", result: retrieved(model, call, reply) });
+  await run.record({
+    state: "done",
+    result: retrieved(model, call, call.territory ? confine(model, call.territory, reply) : reply),
+  });
 }
 
 export async function invoke(run: Run, { kind, path, input }: PlannedInvocation): Promise<void> {

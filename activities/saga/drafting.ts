@@ -1,8 +1,13 @@
 // The two things that can be planned: a request, and the inverse of a finished transaction.
+// The worker trusts no caller, so it reads, validates and authorizes each again.
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { authorizeBinding, authorizeDevices, authorizePlan, permissionFor } from "../../lib/ir/access/authorize.js";
+import type { Caller } from "../../lib/ir/access/caller.js";
+import { ownerOf, Rights } from "../../lib/ir/access/rights.js";
 import { bindRequest } from "../../lib/ir/bind/request.js";
-import type { IrError } from "../../lib/ir/errors.js";
-import type { Fleet } from "../../lib/ir/fleet.js";
+import { fail, type IrError } from "../../lib/ir/errors.js";
+import { distinctModels, type Fleet } from "../../lib/ir/fleet.js";
+import { maskRequest } from "../../lib/ir/mask.js";
 import { commitsOf, inverseNeeds, planInverse } from "../../lib/ir/plan/inverse.js";
 import { needsOf } from "../../lib/ir/plan/needs.js";
 import { Planner } from "../../lib/ir/plan/planner.js";
@@ -12,7 +17,7 @@ import { headingsOf, warningsOf } from "../../lib/ir/report/build.js";
 import { type PreviewParts, requestParts } from "../../lib/ir/report/preview.js";
 import { devicesOf, intentsOf, onlyReads, readRequest, type Request } from "../../lib/ir/request/request.js";
 import { isRead } from "../../lib/ir/schema.js";
-import type { StepHeading } from "../../lib/ir/transaction.js";
+import type { Order, StepHeading } from "../../lib/ir/transaction.js";
 import type { Dependencies } from "../dependencies.js";
 import type { Survey } from "./survey.js";
 
@@ -26,44 +31,51 @@ export interface Draft {
 }
 
 export interface Drafter {
+  /** What is wrong before any device is asked. */
+  readonly errors: readonly IrError[];
+  /** The order as received, with its secrets hidden. */
+  readonly forAudit: unknown;
   readonly steps: readonly StepHeading[];
   readonly leases: readonly string[];
   readonly notBefore?: number;
   readonly hold: boolean;
+  /** Whether a dry run shows the exact messages. */
+  readonly wire: boolean;
   draft(survey: Survey, layout: Layout): Promise<Draft>;
 }
 
 /** The devices that the transaction cannot do without. The others are only read, and are named if they fail. */
-function essentialDevices(request: Request, fleet: Fleet): string[] {
+function essentialDevices(request: Request, fleet: Fleet): Set<string> {
   const essential = intentsOf(request.operations).filter(
     ({ ir }) => !isRead(ir.operation) || ir.precondition_state || ir.constraints,
   );
-  return devicesOf(essential, fleet);
+  return new Set(devicesOf(essential, fleet));
 }
 
 async function draftRequest(
   request: Request,
-  devices: readonly string[],
+  known: Fleet,
+  rights: Rights,
   survey: Survey,
   layout: Layout,
 ): Promise<Draft> {
-  if (request.errors.length > 0) return { errors: request.errors, warnings: [] };
-  const fleet = await survey.fleet(devices);
+  const devices = devicesOf(intentsOf(request.operations), known);
+  const fleet = await survey.refresh(known, devices);
   const essential = essentialDevices(request, fleet);
-  const reached = (device: string): boolean => essential.includes(device) || !survey.failures.has(device);
-  const binding = bindRequest(
-    request,
-    survey.failures.size > 0
-      ? { ...fleet, facts: new Map([...fleet.facts].filter(([device]) => reached(device))) }
-      : fleet,
-  );
-  const errors = [...binding.errors, ...survey.errorsOf(essential)];
+  const reached = new Map([...fleet.facts].filter(([device]) => essential.has(device) || !survey.failures.has(device)));
+  const binding = bindRequest(request, { ...fleet, facts: reached });
+  const errors = [...binding.errors, ...authorizeBinding(binding, fleet, rights), ...survey.errorsOf(essential)];
   if (errors.length > 0) return { errors, warnings: binding.warnings };
   const snapshot = await survey.snapshot(needsOf(request, binding, fleet), fleet);
-  if (survey.errorsOf(essential).length > 0) return { errors: survey.errorsOf(essential), warnings: binding.warnings };
+  const unread = survey.errorsOf(essential);
+  if (unread.length > 0) return { errors: unread, warnings: binding.warnings };
   const planner = new Planner(request, binding, fleet, snapshot, survey.failures);
   let turnEnds = Date.now() + TURN_MS;
   for (const _ of planner.plan(layout)) if (Date.now() > turnEnds) turnEnds = await nextTurn(Date.now() + TURN_MS);
+  const trespasses = authorizePlan(layout.units, fleet, rights, (index) =>
+    permissionFor(request.operations[index]?.ir.operation ?? "get"),
+  );
+  if (trespasses.length > 0) return { errors: trespasses, warnings: binding.warnings };
   return {
     errors: planner.errors,
     warnings: [...binding.warnings, ...warningsOf(planner.warnings)],
@@ -72,21 +84,41 @@ async function draftRequest(
   };
 }
 
-/** The worker trusts no caller, so it reads and validates the request again. */
-export function requestDrafter({ config }: Dependencies, operationIr: unknown): Drafter {
-  const request = readRequest(operationIr, config());
-  const devices = devicesOf(intentsOf(request.operations), config());
+async function requestDrafter(
+  { config, store }: Dependencies,
+  operationIr: unknown,
+  rights: Rights,
+): Promise<Omit<Drafter, "wire">> {
+  const inventory = rights.inventory();
+  const request = readRequest(operationIr, inventory);
+  const devices = devicesOf(intentsOf(request.operations), inventory);
+  const secrets = [...(await store.secrets.all())].filter(([name]) => rights.mayUseSecret(name));
+  const known = { ...(await store.models.fleet(config(), devices)), ...inventory, rights, secrets: new Map(secrets) };
+  const models = distinctModels(known);
   return {
-    steps: headingsOf(request),
+    errors: [...request.errors, ...authorizeDevices(request, rights)],
+    forAudit: { operation_ir: maskRequest(models, operationIr) },
+    steps: headingsOf(request, models),
     leases: onlyReads(request) ? [] : devices,
     notBefore: request.notBefore,
     hold: request.rollout?.on_failure === "hold",
-    draft: (survey, layout) => draftRequest(request, devices, survey, layout),
+    draft: (survey, layout) => draftRequest(request, known, rights, survey, layout),
   };
 }
 
-export async function inverseDrafter({ store }: Dependencies, original: string): Promise<Drafter> {
-  const [plan, entries] = await Promise.all([store.transactions.plan(original), store.units.entries(original)]);
+async function inverseDrafter(
+  { store, config }: Dependencies,
+  key: string,
+  rights: Rights,
+): Promise<Omit<Drafter, "wire">> {
+  const [original, plan, entries] = await Promise.all([
+    store.transactions.find("key", key),
+    store.transactions.plan(key),
+    store.units.entries(key),
+  ]);
+  if (original?.status !== "success" || !rights.maySee(ownerOf(original.state.caller))) {
+    fail("not_authorized", "", "There is no such transaction to take back", "a successful transaction of your own");
+  }
   const commits = commitsOf(entries);
   const devices = [...new Set(commits.map(({ unit }) => unit.device))];
   const hasCalls = entries.some(({ unit }) => unit.role === "call" && invokes(unit.call));
@@ -94,18 +126,38 @@ export async function inverseDrafter({ store }: Dependencies, original: string):
     ? ["The transaction's rpcs and actions cannot be taken back; only its configuration is."]
     : [];
   return {
+    errors: [],
+    forAudit: { undo: original.id },
     steps: (plan?.steps ?? []).map((step) => ({ ...step, operation: `undo ${step.operation}` })),
     leases: devices,
     hold: false,
     async draft(survey, layout) {
-      const fleet = await survey.fleet(devices);
+      const fleet = await survey.refresh({ ...(await store.models.fleet(config(), devices)), rights }, devices);
+      // Before anything is read, since a refusal for changed data shows that data.
+      const trespasses = authorizePlan(
+        commits.map(({ unit }) => unit),
+        fleet,
+        rights,
+      );
       const snapshot =
-        survey.failures.size === 0 ? await survey.snapshot(inverseNeeds(commits, fleet), fleet) : undefined;
+        trespasses.length + survey.failures.size === 0
+          ? await survey.snapshot(inverseNeeds(commits, fleet), fleet)
+          : undefined;
       const errors =
         snapshot && survey.failures.size === 0
           ? planInverse(commits, fleet, snapshot, layout)
-          : survey.errorsOf(devices);
-      return { errors, warnings, fleet };
+          : [...trespasses, ...survey.errorsOf(devices)];
+      return { errors: errors.length > 0 ? errors : authorizePlan(layout.units, fleet, rights), warnings, fleet };
     },
   };
+}
+
+export async function drafterFor(dependencies: Dependencies, order: Order, caller: Caller): Promise<Drafter> {
+  const rights = new Rights(dependencies.config(), caller);
+  const drafter =
+    "inverseOf" in order
+      ? await inverseDrafter(dependencies, order.inverseOf, rights)
+      : await requestDrafter(dependencies, order.operationIr, rights);
+  // An operator asks for the messages. A role that is granted them always has them.
+  return { ...drafter, wire: rights.has("wire") && (order.wire ?? caller.kind !== "operator") };
 }

@@ -28,17 +28,11 @@ async function wireMessages(survey: Survey, fleet: Fleet, units: readonly Unit[]
   return messages;
 }
 
-export async function dryRun(
-  id: string,
-  drafter: Drafter,
-  survey: Survey,
-  layout: Layout,
-  withWire: boolean,
-): Promise<Preview> {
+export async function dryRun(id: string, drafter: Drafter, survey: Survey, layout: Layout): Promise<Preview> {
   const { errors, warnings, fleet, preview } = await drafter.draft(survey, layout);
   const report = unplanned(id, drafter.steps, mergeErrors(errors), warnings);
   if (errors.length > 0 || !fleet) return { ...report, ...preview?.() };
-  const wire = withWire ? await wireMessages(survey, fleet, layout.units) : undefined;
+  const wire = drafter.wire ? await wireMessages(survey, fleet, layout.units) : undefined;
   const parts = {
     ...preview?.(),
     ...planParts(layout.units, fleet, (unit) => wire?.get(unit)),

@@ -1,14 +1,18 @@
 // Step 1, Plan: validate, take the leases, read the before-image, project it, and store all that before any write.
 import { type IrError, isRefusal, mergeErrors } from "../../lib/ir/errors.js";
 import type { Planning } from "../../lib/ir/messages.js";
-import { Layout } from "../../lib/ir/plan/stages.js";
+import { Layout, nextPromotion } from "../../lib/ir/plan/stages.js";
 import { isComplete, unplanned } from "../../lib/ir/report/build.js";
+import { planParts } from "../../lib/ir/report/preview.js";
 import { type Order, type Plan, resolutionOf, type Transaction } from "../../lib/ir/transaction.js";
 import type { Dependencies } from "../dependencies.js";
 import { failureOf } from "../device/failure.js";
 import { currentFence } from "../heartbeat.js";
+import { admit } from "./admit.js";
+import { seekApproval } from "./approval.js";
+import { audit, conclude } from "./conclude.js";
 import { settleDoubts } from "./doubt.js";
-import { type Drafter, inverseDrafter, requestDrafter } from "./drafting.js";
+import { type Draft, type Drafter, drafterFor } from "./drafting.js";
 import { dryRun } from "./dry-run.js";
 import { lease } from "./lease.js";
 import { findUnfinished, stopReason, untilStopped } from "./stop.js";
@@ -16,12 +20,16 @@ import { Survey } from "./survey.js";
 
 const FINISH: Planning = { next: "finish" };
 
+const fromTheStart = ({ outline }: Plan): Planning => ({
+  next: "run",
+  progress: { outline, stage: 0, undoing: false },
+});
+
 /** A workflow that finds a plan is a retry, or takes over from one that was terminated or needs attention. */
 async function resume({ store }: Dependencies, transaction: Transaction, plan: Plan): Promise<Planning> {
   const { key, state } = transaction;
   const resolution = resolutionOf(transaction);
-  if (!resolution && transaction.stop !== "terminated")
-    return { next: "run", progress: { outline: plan.outline, stage: 0, undoing: false } };
+  if (!resolution && transaction.stop !== "terminated") return fromTheStart(plan);
   const entries = await store.units.claim(key, {}, currentFence());
   if (resolution === "accept" || isComplete({ transaction, plan, entries })) return FINISH;
   const reason = resolution ? undefined : stopReason(transaction);
@@ -30,40 +38,95 @@ async function resume({ store }: Dependencies, transaction: Transaction, plan: P
   return { next: "run", progress: { outline: plan.outline, stage, undoing: true } };
 }
 
-/** An id is claimed only by a valid request. One whose precondition was false was valid. */
-const wasInvalid = (errors: readonly IrError[]): boolean =>
-  errors.some((error) => isRefusal(error) && error.error_type !== "precondition_failed");
+/** An id is claimed only by a valid request. One whose precondition was false, or that was not approved, was valid. */
+const wasInvalid = (error: IrError): boolean =>
+  isRefusal(error) && !["precondition_failed", "not_approved"].includes(error.error_type);
+
+async function refuse(
+  dependencies: Dependencies,
+  transaction: Transaction,
+  steps: Plan["steps"],
+  { errors, warnings }: Draft,
+): Promise<Planning> {
+  await conclude(dependencies, transaction, unplanned(transaction.id, steps, mergeErrors(errors), warnings), {
+    reusable: errors.some(wasInvalid),
+  });
+  return FINISH;
+}
+
+async function keep(
+  dependencies: Dependencies,
+  transaction: Transaction,
+  plan: Plan,
+  layout: Layout,
+  { fleet, preview }: Draft,
+): Promise<Planning> {
+  const { key, state } = transaction;
+  const { delta, compensation } = fleet && state.writes ? planParts(layout.units, fleet) : {};
+  const [isOurs] = await Promise.all([
+    dependencies.store.transactions.savePlan(key, plan, layout.units, {
+      ...state,
+      behind: undefined,
+      promotion: nextPromotion(plan.outline, 0),
+    }),
+    delta &&
+      audit(dependencies, transaction, "plan", { delta, preconditions: preview?.().preconditions, compensation }),
+  ]);
+  // Otherwise an earlier attempt's plan stands, and the next round finds it.
+  return isOurs ? fromTheStart(plan) : { next: "queue" };
+}
+
+async function planToApply(
+  dependencies: Dependencies,
+  transaction: Transaction,
+  drafter: Drafter,
+  signal: AbortSignal,
+): Promise<Planning> {
+  const layout = new Layout(dependencies.config().saga.batch);
+  // Before its window a request is planned only so that any approval can be asked for in good time.
+  const isEarly = Date.now() < (drafter.notBefore ?? 0);
+  const toWindow = (): Planning => ({
+    next: "wait",
+    gate: { kind: "window", stage: 0, since: Date.now(), until: drafter.notBefore },
+  });
+  if (isEarly && transaction.state.approved) return toWindow();
+  if (!isEarly && !(await lease(dependencies, transaction, drafter.leases, signal))) return { next: "queue" };
+  const doubts = isEarly ? [] : await settleDoubts(dependencies, drafter.leases);
+  const draft =
+    doubts.length > 0
+      ? { errors: doubts, warnings: [] }
+      : await drafter.draft(new Survey(dependencies, signal), layout);
+  if (draft.errors.length > 0) return isEarly ? toWindow() : refuse(dependencies, transaction, drafter.steps, draft);
+  const plan: Plan = {
+    ...layout.finish(drafter.hold),
+    steps: drafter.steps,
+    leases: drafter.leases,
+    warnings: draft.warnings,
+  };
+  const gate = await seekApproval(dependencies, transaction, plan, layout.units);
+  if (gate) return { next: "wait", gate };
+  return isEarly ? toWindow() : keep(dependencies, transaction, plan, layout, draft);
+}
 
 async function planOrder(
   dependencies: Dependencies,
-  transaction: Transaction,
+  submitted: Transaction,
   order: Order,
   drafter: Drafter,
   signal: AbortSignal,
 ): Promise<Planning> {
-  const { store, config } = dependencies;
-  const { key, id, state } = transaction;
-  const [survey, layout] = [new Survey(dependencies, signal), new Layout(config().saga.batch)];
+  const transaction = await admit(dependencies, submitted, drafter);
   signal.throwIfAborted();
-  if (order.dryRun) {
-    await store.transactions.finish(key, await dryRun(id, drafter, survey, layout, order.wire ?? false));
-    return FINISH;
-  }
-  if (Date.now() < (drafter.notBefore ?? 0))
-    return { next: "wait", gate: { kind: "window", stage: 0, since: Date.now(), until: drafter.notBefore } };
-  if (!(await lease(dependencies, transaction, drafter.leases, signal))) return { next: "queue" };
-  const doubts = await settleDoubts(dependencies, drafter.leases);
-  const { errors, warnings } =
-    doubts.length > 0 ? { errors: doubts, warnings: [] } : await drafter.draft(survey, layout);
-  if (errors.length > 0) {
-    await store.transactions.finish(key, unplanned(id, drafter.steps, mergeErrors(errors), warnings), {
-      reusable: wasInvalid(errors),
-    });
-    return FINISH;
-  }
-  const plan: Plan = { ...layout.finish(drafter.hold), steps: drafter.steps, leases: drafter.leases, warnings };
-  const isOurs = await store.transactions.savePlan(key, plan, layout.units, { ...state, behind: undefined });
-  return isOurs ? { next: "run", progress: { outline: plan.outline, stage: 0, undoing: false } } : { next: "queue" };
+  if (drafter.errors.length > 0)
+    return refuse(dependencies, transaction, drafter.steps, { errors: drafter.errors, warnings: [] });
+  if (!order.dryRun) return planToApply(dependencies, transaction, drafter, signal);
+  const layout = new Layout(dependencies.config().saga.batch);
+  await conclude(
+    dependencies,
+    transaction,
+    await dryRun(transaction.id, drafter, new Survey(dependencies, signal), layout),
+  );
+  return FINISH;
 }
 
 export async function plan(dependencies: Dependencies, key: string, since: number): Promise<Planning> {
@@ -72,18 +135,16 @@ export async function plan(dependencies: Dependencies, key: string, since: numbe
   const [stored, order] = await Promise.all([store.transactions.plan(key), store.transactions.order(key)]);
   if (!transaction || !order) return FINISH;
   if (stored) return resume(dependencies, transaction, stored);
-  const drafter =
-    "inverseOf" in order
-      ? await inverseDrafter(dependencies, order.inverseOf)
-      : requestDrafter(dependencies, order.operationIr);
-  const isFirst = transaction.state.passed === undefined;
-  const defaultDeadline = (isFirst ? transaction.createdAt : since) + config().saga.timeout * 1000;
+  const defaultDeadline =
+    (transaction.state.passed === undefined ? transaction.createdAt : since) + config().saga.timeout * 1000;
+  let steps: Plan["steps"] = [];
   try {
+    const drafter = await drafterFor(dependencies, order, transaction.state.caller);
+    steps = drafter.steps;
     return await untilStopped(dependencies, transaction, defaultDeadline, (signal) =>
       planOrder(dependencies, transaction, order, drafter, signal),
     );
   } catch (error) {
-    await store.transactions.finish(key, unplanned(transaction.id, drafter.steps, [failureOf(error, "")], []));
-    return FINISH;
+    return refuse(dependencies, transaction, steps, { errors: [failureOf(error, "")], warnings: [] });
   }
 }

@@ -4,11 +4,13 @@ import type { Config } from "../../lib/config/config.js";
 import type { Session } from "../../lib/devices/session.js";
 import type { Entry, Journal } from "../../lib/ir/journal.js";
 import type { AnyWork, Unit } from "../../lib/ir/plan/unit.js";
+import type { Transaction } from "../../lib/ir/transaction.js";
 import type { Model } from "../../lib/model/schema.js";
 import type { Dependencies } from "../dependencies.js";
 import { Superseded } from "../device/failure.js";
 import { persevere } from "../device/persevere.js";
 import { purposeOf } from "../device/purpose.js";
+import { Transcript } from "./transcript.js";
 
 /** What the runs of one activity share. */
 export interface Attempt {
@@ -16,6 +18,7 @@ export interface Attempt {
   readonly config: Config;
   readonly open: (hash: string) => Model;
   readonly key: string;
+  readonly transaction: Transaction | undefined;
   readonly fence: number;
   /** Seconds for the confirm timer. */
   readonly confirmTimeout: number;
@@ -29,6 +32,7 @@ export class Run<W extends AnyWork = AnyWork> implements Entry<W> {
   journal: Journal;
   private current: Session | undefined;
   private readonly warnings = new Set<string>();
+  private readonly transcript: Transcript = new Transcript(this as Run);
 
   constructor(
     readonly attempt: Attempt,
@@ -70,8 +74,13 @@ export class Run<W extends AnyWork = AnyWork> implements Entry<W> {
   async record(change: Partial<Journal> = {}): Promise<void> {
     const { dependencies, key, fence } = this.attempt;
     const all = new Set([...(this.journal.warnings ?? []), ...this.warnings, ...(this.current?.takeWarnings() ?? [])]);
-    const journal = { ...this.journal, ...change, warnings: [...all] };
-    if (!(await dependencies.store.units.record(key, this.unit.id, fence, journal))) throw new Superseded();
+    const journal = this.transcript.scrubbed({ ...this.journal, ...change, warnings: [...all] });
+    this.transcript.collect(this.current);
+    const [isOurs] = await Promise.all([
+      dependencies.store.units.record(key, this.unit.id, fence, journal),
+      this.transcript.flush(journal),
+    ]);
+    if (!isOurs) throw new Superseded();
     this.journal = journal;
   }
 
@@ -121,6 +130,7 @@ export class Run<W extends AnyWork = AnyWork> implements Entry<W> {
   }
 
   private release(): void {
+    this.transcript.collect(this.current);
     if (this.current) this.attempt.dependencies.sessions.release(this.current);
     this.current = undefined;
   }

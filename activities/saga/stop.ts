@@ -1,5 +1,6 @@
 // Why a transaction must go no further.
 import { setMaxListeners } from "node:events";
+import { Context } from "@temporalio/activity";
 import { type IrError, irError, IrFault } from "../../lib/ir/errors.js";
 import { isFinished } from "../../lib/ir/report/report.js";
 import type { Transaction } from "../../lib/ir/transaction.js";
@@ -10,13 +11,22 @@ const WATCH_MS = 250;
 
 const STOPS = {
   cancelled: "The transaction was cancelled",
+  rejected: "An operator rejected the change",
   terminated: "The transaction's workflow was terminated or lost",
 } as const;
 
 /** `defaultDeadline` applies if the request has no timeout of its own. */
 export function stopReason(transaction: Transaction, defaultDeadline = Infinity): IrError | undefined {
   const { stop, state } = transaction;
-  if (stop) return irError("cancelled", "", STOPS[stop], "a new request, if the change is still wanted");
+  if (stop)
+    return irError(
+      stop === "rejected" ? "not_approved" : "cancelled",
+      "",
+      STOPS[stop],
+      "a new request, if the change is still wanted",
+    );
+  if (transaction.frozen)
+    return irError("frozen", "", "An operator has frozen all writes", 'the same request after "naim unfreeze"');
   if (Date.now() > (state.notAfter ?? Infinity))
     return irError("timeout", "", "The maintenance window has closed", "a later not_after");
   if (Date.now() > (state.timeoutAt ?? defaultDeadline))
@@ -24,9 +34,10 @@ export function stopReason(transaction: Transaction, defaultDeadline = Infinity)
   return undefined;
 }
 
-/** Undefined once it has finished: a late or forged activity then has nothing to work on. */
+/** Undefined once it has finished, and for any workflow but its own: a late or forged activity has nothing to work on. */
 export async function findUnfinished({ store }: Dependencies, key: string): Promise<Transaction | undefined> {
-  const transaction = await store.transactions.find("key", key);
+  const isOwn = Context.current().info.workflowExecution?.workflowId === key;
+  const transaction = isOwn ? await store.transactions.find("key", key) : undefined;
   return transaction && !isFinished(transaction) ? transaction : undefined;
 }
 

@@ -29,9 +29,8 @@ export class Survey {
   }
 
   /** Syncs each device whose modules have changed. One that cannot be reached keeps the model that it had. */
-  async fleet(devices: readonly string[]): Promise<Fleet> {
-    const { store, models, config } = this.dependencies;
-    const known = await store.models.fleet(config(), devices);
+  async refresh(known: Fleet, devices: readonly string[]): Promise<Fleet> {
+    const { models } = this.dependencies;
     const facts = new Map(known.facts);
     await this.onEach(devices, async (session, device) =>
       facts.set(device, await models.ensure(device, session, facts.get(device))),

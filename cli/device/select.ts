@@ -4,5 +4,5 @@ import type { Device } from "../../lib/config/device-settings.js";
 
 /** Names, `group:NAME` and `!NAME`; no terms mean every device. */
 export function selectDevices(config: Config, terms: readonly string[]): Device[] {
-  return selectNames({ config: () => config }, terms).flatMap((name) => config.devices.get(name) ?? []);
+  return selectNames(config, terms).flatMap((name) => config.devices.get(name) ?? []);
 }

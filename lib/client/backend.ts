@@ -1,5 +1,9 @@
 // The store and Temporal, as a front end reaches them. Each is opened, and the engine started, on first use.
 import type { Config } from "../config/config.js";
+import { UserError } from "../config/user-error.js";
+import type { Caller } from "../ir/access/caller.js";
+import { ownerOf, Rights } from "../ir/access/rights.js";
+import type { AuditKind } from "../ir/audit-event.js";
 import { openStore, type Store } from "../store/store.js";
 import type { Workflows } from "./workflows.js";
 
@@ -22,14 +26,37 @@ class Kept<T extends { close(): Promise<void> }> {
 }
 
 export class Backend {
-  private readonly stores = new Kept<Store>();
-  private readonly connections = new Kept<Workflows>();
-
   constructor(
     /** The configuration as it is now. */
     readonly config: () => Config,
+    readonly caller: Caller,
     readonly onProgress: (line: string) => void = () => {},
+    private readonly stores = new Kept<Store>(),
+    private readonly connections = new Kept<Workflows>(),
   ) {}
+
+  /** Shares the connections. */
+  as(caller: Caller): Backend {
+    return new Backend(this.config, caller, this.onProgress, this.stores, this.connections);
+  }
+
+  /** They spare a caller the wait for a refusal, and guard what is served offline. The worker checks writes again. */
+  rights(): Rights {
+    return new Rights(this.config(), this.caller);
+  }
+
+  requireOperator(): void {
+    if (this.caller.kind !== "operator") throw new UserError("Only an operator at the command line can do that.");
+  }
+
+  async audit(kind: AuditKind, details: unknown, transaction_id?: string): Promise<void> {
+    await (await this.store()).audit.append({ kind, transaction_id, principal: ownerOf(this.caller), details });
+  }
+
+  /** The store has the news already. If the signal is lost, a worker repeats it. */
+  async wake(key: string): Promise<void> {
+    await (await this.workflows()).wake(key).catch(() => {});
+  }
 
   store(): Promise<Store> {
     const { state } = this.config();

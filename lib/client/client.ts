@@ -15,6 +15,7 @@ import type { HistoryQuery, PastChange } from "./history.js";
 import { deviceModel, selectDevices, syncDevices, type Synced } from "./models.js";
 import { getReport, type Wait } from "./reports.js";
 import * as requests from "./requests.js";
+import { Security } from "./security.js";
 
 export interface DeviceListing {
   readonly name: string;
@@ -22,23 +23,23 @@ export interface DeviceListing {
 }
 
 export class Client {
-  private constructor(
-    private readonly backend: Backend,
-    readonly caller: Caller,
-  ) {}
+  private constructor(private readonly backend: Backend) {}
 
   /** Acts for the operator at the command line. */
   static open(config: () => Config, onProgress?: (line: string) => void): Client {
-    return new Client(new Backend(config, onProgress), { kind: "operator", name: userInfo().username });
+    return new Client(new Backend(config, { kind: "operator", name: userInfo().username }, onProgress));
   }
 
   /** Sees and does only what `caller` may. It shares this client's connections, so it costs nothing. */
   as(caller: Caller): Client {
-    return new Client(this.backend, caller);
+    return new Client(this.backend.as(caller));
   }
 
   devices(): DeviceListing[] {
-    return Array.from(this.backend.config().devices.values(), ({ name, groups }) => ({ name, groups }));
+    const rights = this.backend.rights();
+    return [...this.backend.config().devices.values()]
+      .filter(({ name }) => rights.knows(name))
+      .map(({ name, groups }) => ({ name, groups }));
   }
 
   model(device: string): Promise<Model> {
@@ -47,7 +48,7 @@ export class Client {
 
   /** `selection` has names, `group:NAME` and `!NAME`; if empty, it means all devices. */
   sync(selection: readonly string[]): Promise<Synced[]> {
-    return syncDevices(this.backend, selectDevices(this.backend, selection));
+    return syncDevices(this.backend, selectDevices(this.backend.rights().inventory(), selection));
   }
 
   /** Logs in to each device from the worker, and writes nothing. `selection` is as for `sync`. */
@@ -72,7 +73,12 @@ export class Client {
   }
 
   async recent(limit: number, status?: Status): Promise<Listing[]> {
-    return (await this.backend.store()).transactions.recent(limit, status);
+    const rights = this.backend.rights();
+    return (await this.backend.store()).transactions.recent(
+      limit,
+      status,
+      rights.has("all_transactions") ? undefined : rights.owner,
+    );
   }
 
   cancel(id: string, wait?: Wait): Promise<Preview> {
@@ -91,6 +97,10 @@ export class Client {
     return control.approve(this.backend, id, wait);
   }
 
+  reject(id: string, wait?: Wait): Promise<Preview> {
+    return control.reject(this.backend, id, wait);
+  }
+
   resolve(id: string, resolution: Resolution, wait?: Wait): Promise<Preview> {
     return control.resolve(this.backend, id, resolution, wait);
   }
@@ -102,6 +112,11 @@ export class Client {
 
   async syncTimes(): Promise<Map<string, number>> {
     return (await this.backend.store()).models.syncTimes();
+  }
+
+  /** Throws unless the caller is an operator. */
+  security(): Security {
+    return new Security(this.backend);
   }
 
   /** Starts the engine ahead of the first request that needs it. */

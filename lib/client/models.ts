@@ -1,9 +1,11 @@
 // The devices' models, for views and offline checks. Only a workflow fetches them.
 import { UserError } from "../config/user-error.js";
+import { strayRules } from "../ir/access/rights.js";
+import { visibleModel } from "../ir/access/visible-model.js";
 import { type IrError, IrFault } from "../ir/errors.js";
 import { type Fleet, modelOf } from "../ir/fleet.js";
 import { chunks } from "../ir/plan/stages.js";
-import { resolveDevices } from "../ir/request/devices.js";
+import { type Inventory, resolveDevices } from "../ir/request/devices.js";
 import type { Model } from "../model/schema.js";
 import type { Backend } from "./backend.js";
 
@@ -20,9 +22,9 @@ export interface Synced {
 }
 
 /** Names, `group:NAME` and `!NAME`; no terms mean every device. */
-export function selectDevices({ config }: Pick<Backend, "config">, terms: readonly string[]): string[] {
+export function selectDevices(inventory: Inventory, terms: readonly string[]): string[] {
   try {
-    return terms.length > 0 ? resolveDevices(config(), terms, "") : [...config().devices.keys()];
+    return terms.length > 0 ? resolveDevices(inventory, terms, "") : [...inventory.devices.keys()];
   } catch (error) {
     if (error instanceof IrFault) throw new UserError(`${error.message}. Expected ${error.error.expected}.`);
     throw error;
@@ -40,7 +42,14 @@ async function sync(backend: Backend, devices: readonly string[], refresh: boole
 
 /** The fleet as far as it is known, with no device contacted. */
 export async function knownFleet(backend: Backend, devices: readonly string[]): Promise<Fleet> {
-  return (await backend.store()).models.fleet(backend.config(), devices);
+  const [{ models, secrets }, rights] = [await backend.store(), backend.rights()];
+  const names = (await secrets.names()).filter((name) => rights.mayUseSecret(name));
+  return {
+    ...(await models.fleet(backend.config(), devices)),
+    ...rights.inventory(),
+    rights,
+    secrets: new Map(names.map((name) => [name, ""])),
+  };
 }
 
 /** Syncs the devices that are used for the first time. `errors` says why any still has no model. */
@@ -56,10 +65,12 @@ export async function syncedFleet(
 }
 
 export async function deviceModel(backend: Backend, device: string): Promise<Model> {
-  if (!backend.config().devices.has(device)) selectDevices(backend, [device]);
-  const { fleet, errors } = await syncedFleet(backend, backend.config().devices.has(device) ? [device] : []);
+  const rights = backend.rights();
+  const isKnown = backend.config().devices.has(device) && rights.knows(device);
+  if (!isKnown) selectDevices(rights.inventory(), [device]);
+  const { fleet, errors } = await syncedFleet(backend, isKnown ? [device] : []);
   const model = modelOf(fleet, device);
-  if (model) return model;
+  if (model) return visibleModel(model, rights, device);
   throw new UserError(
     errors[0]
       ? `The model of ${device} could not be fetched. ${errors[0].message}`
@@ -80,7 +91,11 @@ export async function syncDevices(backend: Backend, devices: readonly string[]):
       .annotations(backend.config())
       .unmatched(model)
       .map(({ file, path }) => `${file}: ${path} matches no node`);
-    return { model: hash, modules: model.modules.length, problems: [...models.problems(hash), ...unmatched] };
+    return {
+      model: hash,
+      modules: model.modules.length,
+      problems: [...models.problems(hash), ...unmatched, ...strayRules(backend.config(), model)],
+    };
   };
   const described = new Map(
     Array.from(new Set(Array.from(fleet.facts.values(), ({ model }) => model)), (hash) => [hash, describe(hash)]),

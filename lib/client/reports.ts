@@ -1,9 +1,11 @@
 // A transaction's report, now or once it has finished.
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../config/user-error.js";
+import { ownerOf } from "../ir/access/rights.js";
 import { buildReport } from "../ir/report/build.js";
 import type { Preview } from "../ir/report/preview.js";
 import { isFinished } from "../ir/report/report.js";
+import { describeWait } from "../ir/report/summary.js";
 import type { Transaction } from "../ir/transaction.js";
 import type { Backend } from "./backend.js";
 
@@ -22,7 +24,7 @@ export interface Wait {
 
 export async function findTransaction(backend: Backend, id: string): Promise<Transaction> {
   const transaction = await (await backend.store()).transactions.find("id", id);
-  if (transaction) return transaction;
+  if (transaction && backend.rights().maySee(ownerOf(transaction.state.caller))) return transaction;
   throw new UserError(`There is no transaction ${JSON.stringify(id)}. Check the id against the list of recent ones.`);
 }
 
@@ -31,6 +33,11 @@ async function reportOf(backend: Backend, transaction: Transaction): Promise<Pre
   const { key } = transaction;
   const stored = isFinished(transaction) ? await transactions.report(key) : undefined;
   if (stored) return stored;
+  const proposal =
+    transaction.state.gate && transaction.state.digest && !(await transactions.plan(key))
+      ? await transactions.report(key)
+      : undefined;
+  if (proposal) return { ...proposal, status: transaction.status, summary: describeWait(transaction) };
   const [plan, entries] = await Promise.all([transactions.plan(key), units.entries(key)]);
   return buildReport({ transaction, plan, entries, open: models.opener(backend.config()) }, false);
 }

@@ -1,13 +1,12 @@
 // Validates, previews and executes Operation IR.
 import { isDeepStrictEqual } from "node:util";
-import { type Binding, bindRequest } from "../ir/bind/request.js";
-import { type IrError, irError, mergeErrors } from "../ir/errors.js";
+import { ownerOf } from "../ir/access/rights.js";
+import { type IrError, irError } from "../ir/errors.js";
 import type { Fleet } from "../ir/fleet.js";
-import { headingsOf, unplanned } from "../ir/report/build.js";
 import { LIMITATIONS, type Preview, requestParts } from "../ir/report/preview.js";
 import { devicesOf, intentsOf, onlyReads, readRequest, type Request } from "../ir/request/request.js";
 import type { Backend } from "./backend.js";
-import { knownFleet, syncedFleet } from "./models.js";
+import { checkOffline, refuse } from "./offline.js";
 import { awaitReport, type Wait } from "./reports.js";
 import { newId, submit } from "./submit.js";
 
@@ -21,33 +20,14 @@ export interface Validation {
 const OFFLINE =
   "Checked against the model alone. Expressions, and constraints that involve the device's data, are checked in a dry run.";
 
-const devicesIn = (backend: Backend, request: Request): string[] =>
-  devicesOf(intentsOf(request.operations), backend.config());
-
-function refuse(request: Request, errors: readonly IrError[], warnings: readonly string[] = []): Preview {
-  return unplanned(request.id ?? newId(), headingsOf(request), mergeErrors(errors), warnings);
-}
-
-/** Against the models of all its devices, which are fetched if they are used for the first time. */
-async function checkOffline(backend: Backend, request: Request): Promise<Pick<Binding, "errors" | "warnings">> {
-  const { fleet, errors: unsynced } = await syncedFleet(backend, devicesIn(backend, request));
-  const { errors, warnings } = bindRequest(request, fleet);
-  return { errors: mergeErrors([...errors, ...unsynced]), warnings };
-}
-
-/** Refuses at once what the known models rule out. The worker checks everything again. */
-async function refusalOf(backend: Backend, request: Request): Promise<Preview | undefined> {
-  const { errors, warnings } =
-    request.errors.length > 0
-      ? await checkOffline(backend, request)
-      : bindRequest(request, await knownFleet(backend, devicesIn(backend, request)));
-  return errors.length > 0 ? refuse(request, errors, warnings) : undefined;
-}
+const read = (backend: Backend, operationIr: unknown): Request =>
+  readRequest(operationIr, backend.rights().inventory());
 
 async function preview(backend: Backend, request: Request, wait: Wait, wire?: boolean): Promise<Preview> {
-  const refusal = await refusalOf(backend, request);
-  if (refusal) return refusal;
-  const key = await submit(backend, { operationIr: request.source, dryRun: true, wire }, { passing: true });
+  // The worker checks everything again; this only spares the caller the wait.
+  const known = await checkOffline(backend, request, request.errors.length > 0);
+  if (known.errors.length > 0) return refuse(backend, request, known);
+  const key = await submit(backend, { operationIr: request.source, dryRun: true, wire }, { writes: false });
   return awaitReport(backend, key, wait);
 }
 
@@ -56,10 +36,9 @@ function previewed(request: Request, summary: string, warnings: readonly string[
 }
 
 async function validateOnly(backend: Backend, request: Request): Promise<Preview> {
-  const { errors, warnings } = await checkOffline(backend, request);
-  return errors.length > 0
-    ? refuse(request, errors, warnings)
-    : previewed(request, `Valid; nothing was written. ${OFFLINE}`, warnings);
+  const checked = await checkOffline(backend, request, true);
+  if (checked.errors.length > 0) return refuse(backend, request, checked);
+  return previewed(request, `Valid; nothing was written. ${OFFLINE}`, checked.warnings);
 }
 
 function missingModels(devices: readonly string[], fleet: Fleet): IrError[] {
@@ -73,11 +52,10 @@ function missingModels(devices: readonly string[], fleet: Fleet): IrError[] {
 }
 
 async function planOnly(backend: Backend, request: Request): Promise<Preview> {
-  const devices = devicesIn(backend, request);
-  const fleet = await knownFleet(backend, devices);
-  const binding = bindRequest(request, fleet);
-  const errors = [...binding.errors, ...missingModels(devices, fleet)];
-  if (errors.length > 0) return refuse(request, errors, binding.warnings);
+  const checked = await checkOffline(backend, request, false);
+  const { fleet, binding } = checked;
+  const errors = [...checked.errors, ...missingModels(devicesOf(intentsOf(request.operations), fleet), fleet)];
+  if (errors.length > 0) return refuse(backend, request, { ...checked, errors });
   const order = request.levels.map((level) => level.map(({ index }) => index + 1).join(" + ")).join(", then ");
   const summary = `Plan only; no device was contacted.${request.levels.length > 1 && order.length < 200 ? ` Steps: ${order}.` : ""}`;
   return {
@@ -89,33 +67,36 @@ async function planOnly(backend: Backend, request: Request): Promise<Preview> {
 
 /** The first result again, if the content is the same. */
 async function repeat(backend: Backend, request: Request, key: string, wait: Wait): Promise<Preview> {
-  const order = await (await backend.store()).transactions.order(key);
+  const { transactions } = await backend.store();
+  const earlier = await transactions.find("key", key);
+  const order =
+    earlier && backend.rights().maySee(ownerOf(earlier.state.caller)) ? await transactions.order(key) : undefined;
   const asStored: unknown = JSON.parse(JSON.stringify([request.source].flat()));
   if (order && "operationIr" in order && isDeepStrictEqual([order.operationIr].flat(), asStored))
     return awaitReport(backend, key, wait);
   const at = `${request.operations.find(({ ir }) => ir.context?.transaction_id)?.pointer ?? ""}/context/transaction_id`;
-  return refuse(request, [
-    irError("transaction_id_conflict", at, "This id was used for a request with other content", "a new id, or none"),
-  ]);
+  const conflict = irError("transaction_id_conflict", at, "This id was used for another request", "a new id, or none");
+  return refuse(backend, request, { ...(await checkOffline(backend, request, false)), errors: [conflict] });
 }
 
 async function apply(backend: Backend, request: Request, wait: Wait): Promise<Preview> {
   const { id, source } = request;
   const earlier = id === undefined ? undefined : await (await backend.store()).transactions.claimant(id);
   if (earlier) return repeat(backend, request, earlier, wait);
-  const refusal = await refusalOf(backend, request);
-  if (refusal) return refusal;
+  // The worker checks everything again; this only spares the caller the wait.
+  const known = await checkOffline(backend, request, request.errors.length > 0);
+  if (known.errors.length > 0) return refuse(backend, request, known);
   const key = await submit(
     backend,
     { operationIr: source, dryRun: false },
-    { ...request, passing: onlyReads(request) },
+    { ...request, writes: !onlyReads(request) },
   );
   // Another caller may have claimed the id in the meantime.
   return id === undefined ? awaitReport(backend, key, wait) : repeat(backend, request, key, wait);
 }
 
 export function execute(backend: Backend, operationIr: unknown, wait: Wait = {}): Promise<Preview> {
-  const request = readRequest(operationIr, backend.config());
+  const request = read(backend, operationIr);
   const run = { apply, "dry-run": preview, "plan-only": planOnly, "validate-only": validateOnly }[request.mode];
   return run(backend, request, wait);
 }
@@ -126,7 +107,7 @@ export function dryRun(
   operationIr: unknown,
   options: Wait & { wire?: boolean } = {},
 ): Promise<Preview> {
-  return preview(backend, readRequest(operationIr, backend.config()), options, options.wire);
+  return preview(backend, read(backend, operationIr), options, options.wire);
 }
 
 /** Offline, unless `checkPreconditions`: then the devices are read, as in a dry run. */
@@ -135,9 +116,9 @@ export async function validate(
   operationIr: unknown,
   checkPreconditions = false,
 ): Promise<Validation> {
-  const request = readRequest(operationIr, backend.config());
+  const request = read(backend, operationIr);
   if (!checkPreconditions) {
-    const { errors, warnings } = await checkOffline(backend, request);
+    const { errors, warnings } = await checkOffline(backend, request, true);
     return { valid: errors.length === 0, errors, warnings, preconditions: "not_checked" };
   }
   const { errors, warnings, preconditions: checks } = await preview(backend, request, {});

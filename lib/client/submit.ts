@@ -12,22 +12,30 @@ const suffix = (): string => randomBytes(5).toString("hex");
 export const newId = (): string => `tx-${new Date().toISOString().slice(0, 10).replaceAll("-", "")}-${suffix()}`;
 
 export interface Terms extends Partial<Pick<Request, "id" | "timeout" | "notAfter">> {
-  /** It changes nothing, so its record need not last. */
-  readonly passing?: boolean;
+  /** If it does not, its record need not last. */
+  readonly writes: boolean;
 }
 
 /** Returns the key of the transaction that has the id, which is an earlier one if that has claimed it. */
 export async function submit(
   backend: Backend,
   order: Order,
-  { id, timeout, notAfter, passing }: Terms,
+  { id, timeout, notAfter, writes }: Terms,
 ): Promise<string> {
   // First, so that nothing is left to run later if there is no engine now.
   const workflows = await backend.workflows();
   const { transactions } = await backend.store();
   const ownKey = id === undefined ? newId() : `${id}~${suffix()}`;
-  const state = { timeoutAt: timeout === undefined ? undefined : Date.now() + timeout * 1000, notAfter };
-  const expiresAt = passing && id === undefined ? Date.now() + PASSING_RESULT_MS : undefined;
+  const { caller } = backend;
+  const remedial = caller.kind === "operator" && "inverseOf" in order;
+  const state = {
+    caller,
+    writes,
+    remedial,
+    timeoutAt: timeout === undefined ? undefined : Date.now() + timeout * 1000,
+    notAfter,
+  };
+  const expiresAt = !writes && id === undefined ? Date.now() + PASSING_RESULT_MS : undefined;
   const key = await transactions.submit({ key: ownKey, id: id ?? ownKey, order, state, expiresAt });
   // It is stored, so it will run: if Temporal has just gone down, a worker starts it later.
   if (key === ownKey) await workflows.start(key).catch(() => {});

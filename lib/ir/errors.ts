@@ -15,6 +15,9 @@ const REFUSALS = [
   "limit_exceeded",
   "transaction_id_conflict",
   "not_approved",
+  "not_authorized",
+  "rate_limited",
+  "frozen",
 ] as const;
 
 /** The request was sound, and something else went wrong. */
@@ -46,6 +49,7 @@ export interface IrError {
   readonly devices?: readonly string[];
   /** The view that describes the node. */
   readonly view?: string;
+  readonly retry_after_seconds?: number;
 }
 
 export function irError(error_type: ErrorType, field_path: string, message: string, expected: string): IrError {

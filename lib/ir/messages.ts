@@ -41,12 +41,12 @@ export interface TransactionInput {
 
 /** What a transaction waits for while it holds no lease. */
 export interface Gate {
-  readonly kind: "window" | "pause" | "promotion" | "hold";
+  readonly kind: "approval" | "window" | "pause" | "promotion" | "hold";
   /** The stage that comes next. */
   readonly stage: number;
   /** When the wait began. It also tells two waits at one stage apart. */
   readonly since: number;
-  /** When it opens by itself, if it does. */
+  /** When it opens by itself, or when the wait for an approval expires. */
   readonly until?: number;
 }
 

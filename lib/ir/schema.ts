@@ -89,7 +89,8 @@ const common = {
     description:
       "The target's children as RFC 7951 JSON, the value of a leaf, or the input of an rpc or action. A leaf's value may be " +
       '{"$expr": {"op": "-", "args": [{"ref": "/path", "device": "r2"}, 4]}}, ' +
-      "with op one of == != < <= > >= and or not + - * / % exists count.",
+      "with op one of == != < <= > >= and or not + - * / % exists count. " +
+      'A secret leaf may be {"$secret": NAME}, for a secret that the operator has stored.',
   },
   insert: {
     type: ["string", "object"],

@@ -1,4 +1,5 @@
 // A transaction as the store holds it, apart from its units.
+import type { Caller } from "./access/caller.js";
 import type { IrError } from "./errors.js";
 import type { Gate, Outline } from "./messages.js";
 import type { Status } from "./report/report.js";
@@ -26,8 +27,24 @@ export interface Plan {
   readonly warnings: readonly string[];
 }
 
-/** What the worker notes of a transaction as a whole. */
+/** What is noted of a transaction as a whole. */
 export interface SagaState {
+  readonly caller: Caller;
+  /** It would write, or send an rpc or action. */
+  readonly writes: boolean;
+  /** An operator's undo, which neither a freeze nor a rate limit may stand in the way of. */
+  readonly remedial?: boolean;
+  /** It is in the audit trail, and has been counted. */
+  readonly admitted?: boolean;
+  /** Why it needs approval, and a keyed hash of the plan that was shown for that. */
+  readonly reasons?: readonly string[];
+  readonly digest?: string;
+  /** The digest that was approved. */
+  readonly approved?: string;
+  /** Who has agreed so far to what it waits for. */
+  readonly approvers?: readonly string[];
+  /** The first stage that no person has let it go on to yet. */
+  readonly promotion?: number;
   /** Errors that belong to no unit. */
   readonly errors?: readonly IrError[];
   /** When `context.timeout` runs out, in epoch milliseconds. */
@@ -48,7 +65,8 @@ export interface Rival {
 export type Resolution = "recheck" | "retry" | "accept";
 
 /** A person's word to a transaction: to go through the gate with this `since`, or how to resolve it. */
-export type Command = { readonly pass: number } | { readonly resolve: Resolution };
+export type Command =
+  { readonly pass: number; readonly signatures: readonly string[] } | { readonly resolve: Resolution };
 
 export interface Transaction {
   /** Unique for ever, and the id of its workflow. */
@@ -58,7 +76,9 @@ export interface Transaction {
   readonly createdAt: number;
   readonly updatedAt: number;
   /** Set from outside, to have it undone. */
-  readonly stop?: "cancelled" | "terminated";
+  readonly stop?: "cancelled" | "rejected" | "terminated";
+  /** A freeze is in force, and applies to it. */
+  readonly frozen?: boolean;
   readonly command?: Command;
   readonly state: SagaState;
 }

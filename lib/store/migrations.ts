@@ -6,10 +6,11 @@ import type { Tables } from "./tables.js";
 const MIGRATIONS: readonly (readonly string[])[] = [
   [
     `create table transactions (
-      key text primary key, id text not null unique, status text not null, reusable integer not null,
+      key text primary key, id text not null unique, owner text not null, status text not null, reusable integer not null,
       expires_at bigint, created_at bigint not null, updated_at bigint not null, stop text, command text,
-      state text, summary text, plan text, request text not null, report text)`,
+      state text not null, summary text, plan text, request text not null, report text)`,
     "create index transactions_by_time on transactions (created_at)",
+    "create index transactions_by_owner on transactions (owner, created_at)",
     "create index transactions_by_status on transactions (status, created_at)",
     "create index transactions_by_expiry on transactions (expires_at) where expires_at is not null",
     `create table units (
@@ -23,6 +24,12 @@ const MIGRATIONS: readonly (readonly string[])[] = [
     "create table leases (key text not null, device text not null, ticket bigint not null, primary key (key, device))",
     "create index leases_by_device on leases (device, ticket)",
     "create table devices (name text primary key, facts text not null, synced_at bigint not null)",
+    `create table audit (
+      seq bigint primary key, at bigint not null, kind text not null, transaction_id text, principal text, device text,
+      mac text not null, event text not null)`,
+    "create index audit_by_transaction on audit (transaction_id, seq)",
+    "create table entries (name text primary key, value text not null)",
+    "create table rates (scope text primary key, paid_until bigint not null)",
     "create table module_sets (id text primary key, model text not null)",
   ],
 ];

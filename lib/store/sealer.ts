@@ -1,59 +1,48 @@
 // Authenticated encryption of what the store holds. A sealed value is `FORMAT.KEY_ID.BASE64(nonce, tag, data)`.
-import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
-import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+// Only a holder of the key can write one, which is how the worker knows that a request came from a front end.
+import { createCipheriv, createDecipheriv, createHmac, randomBytes } from "node:crypto";
+import type { KeyFile, Keys } from "./keys.js";
 import { StoreError } from "./store-error.js";
 import type { Sealed } from "./tables.js";
 
 const FORMAT = "1";
 const CIPHER = "aes-256-gcm";
 const [NONCE, TAG] = [12, 16];
-
-interface KeyFile {
-  readonly version: 1;
-  readonly current: string;
-  readonly keys: Readonly<Record<string, string>>;
-}
-
-/** A link either makes the whole file or finds that another process has. */
-function createKeyFile(file: string): void {
-  const current = randomBytes(4).toString("hex");
-  const content: KeyFile = { version: 1, current, keys: { [current]: randomBytes(32).toString("base64") } };
-  const draft = `${file}.${current}`;
-  writeFileSync(draft, JSON.stringify(content), { mode: 0o600, flush: true });
-  try {
-    linkSync(draft, file);
-  } catch (error) {
-    if (!existsSync(file)) throw error;
-  } finally {
-    rmSync(draft);
-  }
-}
+/** For this long after a rotation, a process may still seal with the key before. */
+export const KEYS_FRESH_MS = 500;
 
 export class Sealer {
-  private readonly current: string;
-  private readonly keys: ReadonlyMap<string, Buffer>;
+  private keys: Keys;
+  private readAt = Date.now();
 
-  constructor(private readonly file: string) {
-    if (!existsSync(file)) createKeyFile(file);
-    const { current, keys } = JSON.parse(readFileSync(file, "utf8")) as KeyFile;
-    this.current = current;
-    this.keys = new Map(Object.entries(keys).map(([id, key]) => [id, Buffer.from(key, "base64")]));
+  constructor(readonly file: KeyFile) {
+    this.keys = file.read();
+  }
+
+  private refresh(): Keys {
+    this.readAt = Date.now();
+    return (this.keys = this.file.read());
   }
 
   private key(id: string): Buffer {
-    const key = this.keys.get(id);
-    if (key) return key;
+    const key = this.keys.keys[id] ?? this.refresh().keys[id];
+    if (key) return Buffer.from(key, "base64");
     throw new StoreError(
-      `The store was sealed with the key ${id}, which is not in ${this.file}. Restore that file from a backup.`,
+      `The store was sealed with the key ${id}, which is not in ${this.file.path}. Restore that file from a backup.`,
     );
+  }
+
+  /** What every value that is sealed with the current key starts with. */
+  get prefix(): string {
+    return `${FORMAT}.${(Math.abs(Date.now() - this.readAt) > KEYS_FRESH_MS ? this.refresh() : this.keys).current}.`;
   }
 
   /** `place` names the row and column, so that a value cannot be moved to another. */
   seal(place: string, value: unknown): Sealed {
-    const nonce = randomBytes(NONCE);
-    const cipher = createCipheriv(CIPHER, this.key(this.current), nonce).setAAD(Buffer.from(place));
+    const [{ prefix }, nonce] = [this, randomBytes(NONCE)];
+    const cipher = createCipheriv(CIPHER, this.key(this.keys.current), nonce).setAAD(Buffer.from(place));
     const data = [cipher.update(JSON.stringify(value), "utf8"), cipher.final()];
-    return `${FORMAT}.${this.current}.${Buffer.concat([nonce, cipher.getAuthTag(), ...data]).toString("base64")}`;
+    return prefix + Buffer.concat([nonce, cipher.getAuthTag(), ...data]).toString("base64");
   }
 
   open<T>(place: string, sealed: Sealed): T;
@@ -74,5 +63,10 @@ export class Sealer {
         { cause },
       );
     }
+  }
+
+  /** A keyed hash: it cannot be forged, nor used to test a guess at `value`. */
+  mac(value: unknown): string {
+    return createHmac("sha256", Buffer.from(this.keys.audit, "base64")).update(JSON.stringify(value)).digest("hex");
   }
 }

@@ -2,11 +2,16 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { Kysely } from "kysely";
+import { Audit } from "./audit.js";
 import { Database } from "./database.js";
 import { History } from "./history.js";
+import { Shelf } from "./entries.js";
+import { KeyFile } from "./keys.js";
 import { Leases } from "./leases.js";
 import { migrate } from "./migrations.js";
 import { Models } from "./models.js";
+import { Rates } from "./rates.js";
+import { rotateKey } from "./rotation.js";
 import { Sealer } from "./sealer.js";
 import { sqliteDialect } from "./sqlite.js";
 import { StoreError } from "./store-error.js";
@@ -20,13 +25,22 @@ export interface Store {
   readonly history: History;
   readonly leases: Leases;
   readonly models: Models;
+  readonly audit: Audit;
+  readonly rates: Rates;
+  readonly secrets: Shelf<string>;
+  /** "freeze" holds the operator's reason. */
+  readonly flags: Shelf<string>;
+  /** What the webhook has yet to be told. */
+  readonly notices: Shelf<{ transaction_id: string; status: string; summary: string; at: number }>;
+  mac(value: unknown): string;
+  rotateKey(): Promise<number>;
   close(): Promise<void>;
 }
 
 function prepareFolder(state: string): Sealer {
   try {
     mkdirSync(join(state, "models"), { recursive: true, mode: 0o700 });
-    return new Sealer(join(state, "keys.json"));
+    return new Sealer(new KeyFile(join(state, "keys.json")));
   } catch (cause) {
     throw new StoreError(
       `The state folder ${state} cannot be used: ${(cause as Error).message}. Put that right, or set "state" to another.`,
@@ -46,6 +60,13 @@ export async function openStore(state: string): Promise<Store> {
     history: new History(db),
     leases: new Leases(db),
     models: new Models(db, join(state, "models")),
+    audit: new Audit(db),
+    rates: new Rates(db),
+    secrets: new Shelf(db, "secret"),
+    flags: new Shelf(db, "flag"),
+    notices: new Shelf(db, "notice"),
+    mac: (value) => sealer.mac(value),
+    rotateKey: () => rotateKey(db),
     close: () => sql.destroy(),
   };
 }

@@ -1,5 +1,6 @@
 // The store's tables. Columns of type Sealed are encrypted, since requests and device data may hold secrets.
 import type { Generated } from "kysely";
+import type { AuditKind } from "../ir/audit-event.js";
 import type { Status } from "../ir/report/report.js";
 
 export type Sealed = string;
@@ -9,6 +10,7 @@ export interface Tables {
   transactions: {
     key: string;
     id: string;
+    owner: string;
     status: Status;
     /** 1 if its id may be used again, because it was never a valid request to apply. */
     reusable: number;
@@ -16,11 +18,11 @@ export interface Tables {
     expires_at: number | null;
     created_at: number;
     updated_at: number;
-    stop: "cancelled" | "terminated" | null;
+    stop: "cancelled" | "rejected" | "terminated" | null;
     command: Sealed | null;
     request: Sealed;
     plan: Sealed | null;
-    state: Sealed | null;
+    state: Sealed;
     summary: Sealed | null;
     report: Sealed | null;
   };
@@ -39,5 +41,17 @@ export interface Tables {
   };
   leases: { device: string; key: string; ticket: number };
   devices: { name: string; facts: string; synced_at: number };
+  audit: {
+    seq: number;
+    at: number;
+    kind: AuditKind;
+    transaction_id: string | null;
+    principal: string | null;
+    device: string | null;
+    mac: string;
+    event: Sealed;
+  };
+  entries: { name: string; value: Sealed };
+  rates: { scope: string; paid_until: number };
   module_sets: { id: string; model: string };
 }

@@ -1,5 +1,6 @@
 // Transactions: what was asked, how it stands, and its report.
 import type { Selectable, Updateable } from "kysely";
+import { ownerOf } from "../ir/access/rights.js";
 import { chunks } from "../ir/plan/stages.js";
 import type { Unit } from "../ir/plan/unit.js";
 import { type Report, type Status, UNFINISHED } from "../ir/report/report.js";
@@ -29,10 +30,12 @@ export interface Listing {
 export class Transactions {
   constructor(private readonly db: Database) {}
 
-  private toTransaction(row: Pick<Selectable<Table>, (typeof LIGHT)[number]>): Transaction {
+  private toTransaction(
+    row: Pick<Selectable<Table>, (typeof LIGHT)[number]> & { freeze?: string | null },
+  ): Transaction {
     const { key, id, status } = row;
     const command = this.db.sealer.open<Command>(`${key}/command`, row.command);
-    const state = this.db.sealer.open<SagaState>(`${key}/state`, row.state) ?? {};
+    const state = this.db.sealer.open<SagaState>(`${key}/state`, row.state);
     return {
       key,
       id,
@@ -40,6 +43,7 @@ export class Transactions {
       createdAt: row.created_at,
       updatedAt: row.updated_at,
       stop: row.stop ?? undefined,
+      frozen: Boolean(row.freeze) && state.writes && !state.remedial,
       command,
       state,
     };
@@ -72,6 +76,7 @@ export class Transactions {
     const row = {
       key,
       id,
+      owner: ownerOf(state.caller),
       status: "running" as const,
       reusable: 0,
       expires_at: expiresAt,
@@ -96,7 +101,12 @@ export class Transactions {
   }
 
   async find(by: "key" | "id", value: string): Promise<Transaction | undefined> {
-    const row = await this.db.read.selectFrom("transactions").select(LIGHT).where(by, "=", value).executeTakeFirst();
+    const row = await this.db.read
+      .selectFrom("transactions")
+      .select(LIGHT)
+      .select((eb) => eb.selectFrom("entries").select("name").where("name", "=", "flag/freeze").as("freeze"))
+      .where(by, "=", value)
+      .executeTakeFirst();
     return row && this.toTransaction(row);
   }
 
@@ -134,11 +144,12 @@ export class Transactions {
   }
 
   /** The newest first, without reads and previews. */
-  async recent(limit: number, status?: Status): Promise<Listing[]> {
+  async recent(limit: number, status?: Status, owner?: string): Promise<Listing[]> {
     const all = this.db.read
       .selectFrom("transactions")
       .select(["key", "id", "status", "created_at", "summary"])
-      .where("expires_at", "is", null);
+      .where("expires_at", "is", null)
+      .$if(owner !== undefined, (query) => query.where("owner", "=", owner ?? ""));
     const rows = await (status ? all.where("status", "=", status) : all)
       .orderBy("created_at", "desc")
       .limit(limit)
@@ -178,6 +189,11 @@ export class Transactions {
       for (const chunk of chunks(rows, ROWS_PER_STATEMENT)) await sql.insertInto("units").values(chunk).execute();
       return true;
     });
+  }
+
+  /** Keeps the report that an approver is shown. With no plan stored, nothing can run. */
+  async propose(key: string, report: Report, state: SagaState): Promise<void> {
+    await this.db.write((sql) => this.update(sql, key, this.sealed(key, { report, summary: report.summary, state })));
   }
 
   async setState(key: string, state: SagaState, status: Status = "running"): Promise<void> {

@@ -1,19 +1,24 @@
 // One device's commit: from its configuration before and after to a checked unit of work.
 import { isHarmless } from "../../model/annotations/risk.js";
+import { isSecret } from "../../model/annotations/secret.js";
 import { type Change, diff } from "../../model/data/diff.js";
 import { applyEdits } from "../../model/data/draft.js";
 import { formatPath, formatStep, type InstancePath, nodeAt, uniquePaths } from "../../model/data/path.js";
-import { pick } from "../../model/data/select.js";
+import { getAt, pick } from "../../model/data/select.js";
 import type { Tree } from "../../model/data/tree.js";
+import { walk } from "../../model/data/walk.js";
 import type { Model } from "../../model/schema.js";
 import { checkChange } from "../../model/validate/change.js";
 import { viewUri } from "../../model/view/uri.js";
+import type { Rights } from "../access/rights.js";
+import { extentOf } from "../access/territory.js";
 import { destinationOf } from "../bind/datastore.js";
 import { type IrError, irError } from "../errors.js";
 import type { Fleet } from "../fleet.js";
+import { showPath } from "../report/delta.js";
 import { guardedPaths } from "./footprint.js";
 import { factsOf } from "./snapshot.js";
-import type { WriteWork } from "./unit.js";
+import type { PlannedWrite, WriteWork } from "./unit.js";
 
 /** One operation's share in a commit. */
 export interface Part {
@@ -25,6 +30,8 @@ export interface Part {
 export interface Findings {
   readonly errors: IrError[];
   readonly warnings: string[];
+  /** The caller's. A message must not tell of data that they may not read. */
+  readonly rights?: Rights;
 }
 
 /** The text of `path` and of each path above it. A list counts as being above its entries. */
@@ -78,13 +85,16 @@ export function settle(
   const find = violations.length > 0 ? partFinder(parts) : () => [];
   for (const { tag, path, message, expected } of violations) {
     const type = tag === "missing-element" ? "missing_required_field" : "constraint_violation";
-    const error = irError(
-      type,
-      nearestParts(find, path, parts)[0]?.pointer ?? "",
-      `${formatPath(path)}: ${message}`,
-      expected,
+    const at = nearestParts(find, path, parts)[0]?.pointer ?? "";
+    const isHidden = findings.rights && extentOf(model, findings.rights.territory("read", device), path) === "none";
+    findings.errors.push(
+      isHidden
+        ? irError(type, at, "This breaks a constraint on data that your role may not read", "another change")
+        : {
+            ...irError(type, at, `${showPath(model, path)}: ${message}`, expected),
+            view: viewUri(device, nodeAt(model, path)),
+          },
     );
-    findings.errors.push({ ...error, view: viewUri(device, nodeAt(model, path)) });
   }
   for (const constraint of unchecked) findings.warnings.push(`Left for the device to check: ${constraint}`);
   if (removed.length === 0) return { after: wanted, changes };
@@ -94,6 +104,19 @@ export function settle(
     removed.map((path) => ({ operation: "remove", path })),
   );
   return { after, changes: diff(model, before, after) };
+}
+
+/** The secrets that a write sets to what they are. They count as changed, or "unchanged" would confirm a guess. */
+export function repeatedSecrets(model: Model, writes: readonly PlannedWrite[], before: Tree, after: Tree): Change[] {
+  const secrets = writes.flatMap(({ path, value }) =>
+    value === undefined ? [] : [...walk(nodeAt(model, path), path, value)],
+  );
+  const paths = secrets
+    .filter(({ node }) => node.kind === "leaf" && isSecret(node) && !node.dataParent?.keys.includes(node.member))
+    .map(({ path }) => path);
+  return uniquePaths(paths)
+    .map((path) => ({ path, before: getAt(before, path), after: getAt(after, path) }))
+    .filter((change) => change.before !== undefined && change.before === change.after);
 }
 
 export interface Commit {

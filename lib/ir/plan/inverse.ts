@@ -56,6 +56,7 @@ export function planInverse(commits: readonly Commit[], fleet: Fleet, snapshot: 
     const findings: Findings = {
       errors: left.map((leftover) => conflict(fleet, device, ours, leftover)),
       warnings: [],
+      rights: fleet.rights,
     };
     const parts = partsOf(unit);
     const { after, changes } = settle(schema, device, before, tree, parts, findings);

@@ -14,7 +14,7 @@ import { type Check, referencesOf } from "../expression.js";
 import type { Fleet } from "../fleet.js";
 import type { Operation, Request } from "../request/request.js";
 import { isRead } from "../schema.js";
-import { type Findings, settle, writeWork } from "./commit.js";
+import { type Findings, repeatedSecrets, settle, writeWork } from "./commit.js";
 import { Compensator } from "./compensation.js";
 import { writtenBy } from "./footprint.js";
 import { byDevice, datastoreFor, writes } from "./needs.js";
@@ -23,7 +23,7 @@ import { watchRemovals } from "./removals.js";
 import { resolveInvocation, resolveWrite } from "./resolve.js";
 import { factsOf, type Snapshot } from "./snapshot.js";
 import { acts, type Layout, wavesOf } from "./stages.js";
-import type { CallWork, CompensationWork, WriteWork } from "./unit.js";
+import type { CallWork, CompensationWork, PlannedWrite, WriteWork } from "./unit.js";
 
 /** What planning learned of one operation on one device, for the preview. */
 export interface Observation {
@@ -63,7 +63,7 @@ export class Planner {
   }
 
   private onDevice<T>(device: string, step: (findings: Findings) => T): T | undefined {
-    const findings: Findings = { errors: [], warnings: [] };
+    const findings: Findings = { errors: [], warnings: [], rights: this.fleet.rights };
     const result = collecting(findings.errors, () => step(findings));
     for (const error of findings.errors) this.errors.push({ ...error, devices: [device] });
     for (const text of findings.warnings) this.warnings.push({ device, text });
@@ -99,6 +99,7 @@ export class Planner {
     const before = this.snapshot.get(device, destinationOf(datastore));
     const draft = new Draft(schema, before);
     const checks = bounds.flatMap(check);
+    const planned: PlannedWrite[] = [];
     const parts = bounds.map((bound) => {
       const { action, intent } = bound;
       collecting(findings.errors, () => {
@@ -109,6 +110,7 @@ export class Planner {
         );
         Object.assign(this.observed(indexOf(bound), device), { values: write.value, removals });
         for (const each of check({ ...bound, ...removals })) checks.push(each);
+        planned.push(write);
       });
       return {
         operation: indexOf(bound),
@@ -123,7 +125,7 @@ export class Planner {
       datastore,
       before,
       parts,
-      changes,
+      changes: [...changes, ...repeatedSecrets(schema, planned, before, after)],
       checks,
       pointer,
       projected: this.written.has(device),
@@ -142,6 +144,7 @@ export class Planner {
             path: action.path,
             datastore,
             filter: "filter" in action ? action.filter : undefined,
+            territory: this.fleet.rights?.unlimited ? undefined : this.fleet.rights?.territory("read", device),
           };
     if ("input" in call) this.observed(indexOf(bound), device).values = call.input;
     const { model } = factsOf(this.fleet, device);

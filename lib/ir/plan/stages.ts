@@ -73,3 +73,9 @@ export class Layout {
 
 /** Whether the work can change anything on its device. */
 export const acts = (work: AnyWork): boolean => work.role !== "call" || invokes(work.call);
+
+/** The first stage from `from` on that waits for a person. */
+export function nextPromotion({ stages }: Plan["outline"], from: number): number | undefined {
+  const index = stages.findIndex(({ pause }, stage) => stage >= from && pause === "approval");
+  return index < 0 ? undefined : index;
+}

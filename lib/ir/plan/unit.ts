@@ -2,6 +2,7 @@
 import type { Change } from "../../model/data/diff.js";
 import type { InstancePath } from "../../model/data/path.js";
 import type { Data, Tree } from "../../model/data/tree.js";
+import type { Territory } from "../access/territory.js";
 import type { Filter } from "../bind/filter.js";
 import type { Position } from "../bind/write.js";
 import type { IrError } from "../errors.js";
@@ -21,6 +22,8 @@ export interface PlannedRead {
   readonly path: InstancePath;
   readonly datastore: string;
   readonly filter: Filter | undefined;
+  /** What the caller may read, if not all. */
+  readonly territory?: Territory;
 }
 
 export interface PlannedInvocation {

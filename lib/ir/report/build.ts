@@ -2,6 +2,7 @@
 import type { Model } from "../../model/schema.js";
 import { type IrError, isRefusal, listNames, mergeErrors } from "../errors.js";
 import { type Entry, mayHaveActed } from "../journal.js";
+import { maskPath } from "../mask.js";
 import { type CallWork, invokes, type WriteWork } from "../plan/unit.js";
 import type { Request } from "../request/request.js";
 import type { Plan, StepHeading, Transaction } from "../transaction.js";
@@ -146,9 +147,13 @@ export function buildReport(records: Records, finished: boolean): Report {
 }
 
 /** None if some operations could not be read, since the steps would then be misnumbered. */
-export function headingsOf({ operations, source }: Request): StepHeading[] {
+export function headingsOf({ operations, source }: Request, models: readonly Model[]): StepHeading[] {
   if (operations.length !== [source].flat().length) return [];
-  return operations.map(({ ir, pointer }) => ({ operation: ir.operation, target: ir.target, pointer }));
+  return operations.map(({ ir, pointer }) => ({
+    operation: ir.operation,
+    target: maskPath(models, ir.target),
+    pointer,
+  }));
 }
 
 /** The report of a request that did not get as far as a plan. */

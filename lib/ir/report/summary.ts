@@ -1,11 +1,10 @@
 // A report in a sentence or two.
 import { listNames } from "../errors.js";
-import type { Gate } from "../messages.js";
 import { resolutionOf, type Transaction } from "../transaction.js";
 import { count, type Report, type StepStatus } from "./report.js";
 
 type Body = Omit<Report, "summary">;
-type Standing = Pick<Transaction, "id" | "state" | "stop" | "command">;
+type Standing = Pick<Transaction, "id" | "stop" | "command"> & { readonly state: Partial<Transaction["state"]> };
 
 function devicesWith({ details }: Body, status: StepStatus): string[] {
   const results = Object.values(details).flatMap((step) => step.results);
@@ -36,15 +35,22 @@ function success(report: Body): string {
   return sentences.filter(Boolean).join(" ") || "There was nothing to do.";
 }
 
-function waiting({ kind, stage, until }: Gate, id: string): string {
-  const choice = `An operator goes on with "naim approve ${id}", or undoes all of it with "naim cancel ${id}".`;
+export function describeWait({ id, state }: Standing): string {
+  const { kind, stage = 0, until } = state.gate ?? {};
+  const time = new Date(until ?? 0).toISOString();
+  const signed = state.approvers?.length ? ` Approved so far by ${listNames(state.approvers)}.` : "";
+  const choice = `An operator goes on with "naim approve ${id}", or undoes all of it with "naim cancel ${id}".${signed}`;
   if (kind === "hold") return `Stage ${stage + 1} failed and was undone; the earlier stages stand. ${choice}`;
   if (kind === "promotion") return `The rollout waits before stage ${stage + 1}. ${choice}`;
-  return `Waiting for ${kind === "window" ? "the maintenance window" : `stage ${stage + 1}`}, until ${new Date(until ?? 0).toISOString()}.`;
+  if (kind !== "approval")
+    return `Waiting for ${kind === "window" ? "the maintenance window" : `stage ${stage + 1}`}, until ${time}.`;
+  const reasons = (state.reasons ?? []).map((reason) => `${reason}. `).join("");
+  return `Nothing is written until a person approves. ${reasons}An operator must run "naim approve ${id}" or "naim reject ${id}" by ${time}.${signed}`;
 }
 
-function running(report: Body, { id, state, stop }: Standing): string {
-  if (state.gate) return waiting(state.gate, id) + cause(report);
+function running(report: Body, transaction: Standing): string {
+  const { state, stop } = transaction;
+  if (state.gate) return describeWait(transaction) + cause(report);
   if (state.behind?.length)
     return `Waiting for ${listNames(state.behind.map((rival) => `${rival.id} on ${rival.device}`))}.`;
   if (stop || report.errors.length > 0) return `Being undone.${cause(report)}`;
