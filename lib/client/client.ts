@@ -35,6 +35,10 @@ export class Client {
     return new Client(this.backend.as(caller));
   }
 
+  get caller(): Caller {
+    return this.backend.caller;
+  }
+
   devices(): DeviceListing[] {
     const rights = this.backend.rights();
     return [...this.backend.config().devices.values()]
@@ -53,7 +57,7 @@ export class Client {
 
   /** Logs in to each device from the worker, and writes nothing. `selection` is as for `sync`. */
   check(selection: readonly string[]): Promise<DeviceCheck[]> {
-    return checkDevices(this.backend, selectDevices(this.backend, selection));
+    return checkDevices(this.backend, selectDevices(this.backend.rights().inventory(), selection));
   }
 
   validate(operationIr: unknown, checkPreconditions?: boolean): Promise<requests.Validation> {
