@@ -2,8 +2,9 @@
 // and must be the same.
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { type Config, stampOf } from "../../lib/config/config.js";
+import type { Config } from "../../lib/config/config.js";
 import { readDataFile } from "../../lib/config/read-file.js";
+import { stampOf } from "../../lib/config/sources.js";
 import { UserError } from "../../lib/config/user-error.js";
 import { reasonsToHold, substanceOf } from "../../lib/ir/approval/policy.js";
 import type { Policy } from "../../lib/ir/approval/policy-schema.js";

@@ -74,10 +74,12 @@ function resolvePath(model: Model, text: string | undefined): InstancePath {
 
 /** The newest first. It also serves for a device that has left the inventory. */
 export async function history(backend: Backend, { device, path: text, limit }: HistoryQuery): Promise<PastChange[]> {
+  backend.requireOperator();
   const fleet = await knownFleet(backend, [device]);
   const facts = fleet.facts.get(device);
   if (!facts) {
-    if (!selectDevices(backend, [device]).includes(device)) throw new UserError("Name one device, not a group.");
+    if (!selectDevices(backend.rights().inventory(), [device]).includes(device))
+      throw new UserError("Name one device, not a group.");
     return [];
   }
   const path = resolvePath(fleet.open(facts.model), text);

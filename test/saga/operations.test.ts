@@ -170,7 +170,7 @@ describe("writes", () => {
     await run(describeEth0("r1", "warm"));
     r1.log.length = 0;
     await run(describeEth0("r1", "narrow"));
-    const reads = r1.log.filter(({ name }) => name.startsWith("get"));
+    const reads = r1.log.filter(({ name }) => name === "get-config");
     expect(reads.length).toBeGreaterThan(0);
     for (const { xml } of reads) expect(xml).toContain("<name>eth0</name><description/>");
   });

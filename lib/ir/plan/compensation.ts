@@ -49,7 +49,7 @@ export function compensate(
 function localNeeds(model: Model, write: Write): InstancePath[] {
   const touched = touchedBy(model, write);
   const anchor = typeof write.insert === "object" ? [[...write.path.slice(0, -1), write.insert.anchor]] : [];
-  return [...readPaths(model, [...touched, ...constraintReads(model, touched)]), ...anchor];
+  return [...readPaths(model, [...touched, ...constraintReads(model, touched, 0)]), ...anchor];
 }
 
 /** Plans the compensations that one step has on one device, in order. */

@@ -35,7 +35,10 @@ function dependenciesOf(model: Model, write: Write): InstancePath[] {
   const known = footprints.get(write);
   if (known) return known;
   const touched = touchedBy(model, write);
-  const paths = readPaths(model, [...guardedPaths(model, touched), ...constraintReads(model, touched)]);
+  const paths = readPaths(model, [
+    ...guardedPaths(model, touched),
+    ...constraintReads(model, touched, write.path.length),
+  ]);
   footprints.set(write, paths);
   return paths;
 }
