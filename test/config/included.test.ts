@@ -100,6 +100,8 @@ describe("Ansible", () => {
   it.each([
     ['r1 ansible_user="{{ who }}"', "hosts:1: The username of r1 is a template"],
     ["\n[edge", "hosts:2: Expected [GROUP]"],
+    ["r1 ANSIBLE_HOST=192.0.2.1", "in small letters"],
+    ["\n", "hosts is empty"],
     ["r[9:1]", "[9:1] is not a range"],
     ["r[1:999][1:999]", "more than 100000 hosts"],
     ["[a:children]\nb\n[b:children]\na\n[a]\nr1\n[c]\nr1", "among its own children"],

@@ -53,6 +53,13 @@ function settingsOf(variables: Variables): Map<string, unknown> {
   );
 }
 
+/** Ansible would pass over it in silence, and the device would get another login or address than was meant. */
+function refuseCapitals(variables: Variables, place: string): void {
+  const isOurs = (name: string): boolean => name.startsWith(OWN_PREFIX) || SETTINGS.some(([each]) => each === name);
+  const name = Object.keys(variables).find((each) => each !== each.toLowerCase() && isOurs(each.toLowerCase()));
+  if (name) throw new UserError(`${place}: This host has the variable ${name}. Write that in small letters.`);
+}
+
 function refuseTemplates(settings: ReadonlyMap<string, unknown>, name: string, place: string): void {
   for (const [setting, value] of settings) {
     if (typeof value !== "string" || !/\{[{%]/.test(value)) continue;
@@ -65,6 +72,7 @@ function refuseTemplates(settings: ReadonlyMap<string, unknown>, name: string, p
 
 export function readAnsible(file: string, sources: Sources, isWanted: (groups: string[]) => boolean): Listed[] {
   const text = sources.text(file);
+  if (text.trim() === "") throw new UserError(`${file} is empty. Write it again, or take it out of "inventory".`);
   if (/^(#!|\$ANSIBLE_VAULT)/.test(text))
     throw new UserError(`${file} is a script or encrypted. Include the output of "ansible-inventory --list --yaml".`);
   const tree = (YAML_NAME.test(file) ? readAnsibleYaml : readAnsibleIni)(text, file);
@@ -74,7 +82,9 @@ export function readAnsible(file: string, sources: Sources, isWanted: (groups: s
     const groups = tree.groupsOf(host);
     if (!isWanted(groups)) return [];
     const layers = [...groups.map((group) => tree.group(group).variables), ...groups.map(ofGroup), host.variables];
-    const settings = settingsOf(Object.assign({}, ...layers, ofHost(name)));
+    const variables: Variables = Object.assign({}, ...layers, ofHost(name));
+    const settings = settingsOf(variables);
+    refuseCapitals(variables, host.place);
     refuseTemplates(settings, name, host.place);
     return [{ name, place: host.place, settings: { ...Object.fromEntries(settings), groups } }];
   });

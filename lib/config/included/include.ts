@@ -23,7 +23,7 @@ function readFile(file: string, only: readonly string[] | undefined, sources: So
   return listed;
 }
 
-/** The same checks as for naim.yaml, with its devices first so that a clash is laid at the included file's door. */
+/** The same checks as for naim.yaml. Its own devices come first, so that a clash is reported in the included file. */
 function check(listed: ReadonlyMap<string, Listed>, { defaults, devices }: Settings, file: string): void {
   const included = Array.from(listed.values(), ({ name, settings }) => [name, settings]);
   const problems = checkSettings({ defaults, devices: { ...devices, ...Object.fromEntries(included) } });
