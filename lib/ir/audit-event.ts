@@ -2,7 +2,7 @@
 
 export const AUDIT_FORMAT = 1;
 
-/** docs/security.md says what each holds. */
+/** docs/access.md says what each holds. */
 export const AUDIT_KINDS = [
   "request",
   "refusal",
