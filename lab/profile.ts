@@ -74,6 +74,8 @@ const STANDARD = {
   refusesYangPatch: false,
   /** A list of one entry, such as `errors.error`, is sent as an object. */
   unwrapsSingleEntries: false,
+  /** A DELETE of what is absent gets 409 and data-missing, not 404. */
+  deleteOfAbsentConflicts: false,
   /** A RESTCONF write goes through the candidate, and so commits whatever others left there. */
   writesThroughCandidate: false,
 };
@@ -121,6 +123,7 @@ export const PERSONALITIES = {
     needsAlpn: true,
     refusesYangPatch: true,
     unwrapsSingleEntries: true,
+    deleteOfAbsentConflicts: true,
     writesThroughCandidate: true,
   },
 } satisfies Record<string, Partial<Profile>>;

@@ -48,7 +48,7 @@ const STATUS: Partial<Record<ErrorTag, number>> = {
   "data-exists": 409,
   "data-missing": 409,
   "operation-not-supported": 501,
-  "operation-failed": 500,
+  "operation-failed": 412,
 };
 
 /** Anything but a refusal is a bug in the lab or in a fault's callback, and must not pass for the device's answer. */

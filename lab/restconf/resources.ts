@@ -16,6 +16,7 @@ import { write } from "./write.js";
 
 export const HOST_META = "/.well-known/host-meta";
 const CAPABILITIES = `${ROOT}/data/ietf-restconf-monitoring:restconf-state/capabilities`;
+const GET_CONFIG = `${ROOT}/operations/ietf-netconf:get-config`;
 const RESOURCE = new RegExp(`^${ROOT}/(data|operations|ds/([^/]+))(/.*)?$`);
 
 /** The request's name in the log and for faults: that of the NETCONF operation which does the same. */
@@ -36,6 +37,7 @@ export function perform(call: Call): Answer {
   }
   const file = router.profile.getSchema && router.modules.files.find(({ name }) => path === `/yang/${name}`);
   if (file) return { status: 200, headers: { "content-type": "application/yang" }, body: file.text };
+  if (path === GET_CONFIG && method === "POST") return getConfig(call);
   if (path === CAPABILITIES) return capabilities(router);
 
   const [, kind, identity, resource = ""] = RESOURCE.exec(path) ?? [];
@@ -47,6 +49,13 @@ export function perform(call: Call): Answer {
   if (isOperation !== (method === "POST")) throw new StatusError(405, "operation-not-supported", `No ${method} here`);
   if (isOperation) return post(call, target);
   return method === "GET" || method === "HEAD" ? get(call, source, target) : write(call, source, target);
+}
+
+/** NETCONF's own rpc, which is the only way to see the candidate on a device without NMDA. */
+function getConfig(call: Call): Answer {
+  const { source } = bodyOf(call, "ietf-netconf:input") as { source: Tree };
+  const data = call.router.stores[source.candidate ? "candidate" : "running"];
+  return { status: 200, body: { "ietf-netconf:output": { data } } };
 }
 
 /** Section 3.6. */

@@ -34,7 +34,7 @@ export function write(call: Call, source: Source, target: Target): Answer {
   if (method !== "DELETE" && headers["content-type"] !== YANG_JSON) throw wrongMediaType();
 
   const exists = getAt(router.stores[store], target.path) !== undefined;
-  if (!exists && method !== "PUT") throw notFound();
+  if (!exists && method !== "PUT" && !(method === "DELETE" && router.profile.deleteOfAbsentConflicts)) throw notFound();
   const name = target.path.length > 0 ? qualifiedName(target.node) : "ietf-restconf:data";
   const value = method === "DELETE" ? undefined : valueOf(target, bodyOf(call, name));
   const placement = placementOf(router, target, query.get("insert"), query.get("point"));

@@ -14,6 +14,9 @@ const MAX_CONNECTING = 256;
 export const MAX_IDLE_PER_DEVICE = 2;
 export const IDLE_MS = 5 * 60_000;
 
+/** A session that takes longer to show that it is current is replaced. */
+const CHECK_MS = 5000;
+
 export interface LoginEvent {
   readonly device: string;
   readonly ok: boolean;
@@ -26,6 +29,14 @@ interface Member {
   readonly settings: string;
   /** Set while the session is idle. */
   expiry?: NodeJS.Timeout | undefined;
+}
+
+async function provesCurrent(session: Session): Promise<boolean> {
+  const timer = setTimeout(() => void session.close(), CHECK_MS);
+  return session
+    .isCurrent()
+    .catch(() => false)
+    .finally(() => clearTimeout(timer));
 }
 
 /** Sessions to devices, kept open between uses. SSH keepalives notice an idle one that dies. */
@@ -50,7 +61,7 @@ export class SessionPool {
     for (let session; (session = this.#idle.get(account)?.at(-1)); this.#retire(session)) {
       this.#wake(session);
       if (!session.open || this.#members.get(session)?.settings !== settings) continue;
-      if (purpose === "read" || (await session.isCurrent().catch(() => false))) return session;
+      if (purpose === "read" || (await provesCurrent(session))) return session;
     }
     return this.login(inventory, purpose);
   }

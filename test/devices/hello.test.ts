@@ -117,6 +117,13 @@ describe("the module set id", () => {
     expect(await idOf("r1", a, b)).not.toBe(await idOf("r1", a, `${b},y`));
   });
 
+  it("is found stale when the device's content-id has moved on since the hello", async () => {
+    const library = (id: number) => reply(`<data><yang-library><content-id>${id}</content-id></yang-library></data>`);
+    const capabilities = [...USUAL, "yang-library:1.1?revision=2019-01-04&content-id=1"];
+    const { session } = await scripted([library(1), library(1), library(2)], { capabilities });
+    expect([await session.isCurrent(), await session.isCurrent()]).toEqual([true, false]);
+  });
+
   it("follows a content-id, but never across devices", async () => {
     const library = (id: number) => `yang-library:1.1?revision=2019-01-04&content-id=${id}`;
     const first = await idOf("r1", a, library(1));

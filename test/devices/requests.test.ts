@@ -75,6 +75,22 @@ describe("reads", () => {
     expect(operation(2)).toContain('<datastore xmlns:ds="urn:vendor:stores">ds:fast</datastore>');
   });
 
+  it("and writes reach a vendor's datastore by its identity, but only when it is named", async () => {
+    const library = reply(
+      '<data><yang-library><datastore><name xmlns:v="urn:vendor:stores">v:fast</name></datastore></yang-library></data>',
+    );
+    const { session, operation } = await scripted([library, OK, OK], NMDA);
+    expect(session.traits.writable).toEqual(["candidate", "stores:fast"]);
+    await session.lock("stores:fast");
+    await session.edit(model, "stores:fast", [{ operation: "merge", path: at("text"), value: "a" }]);
+    expect(operation(1)).toMatch(/^<lock><target><datastore [^>]*ietf-netconf-nmda[^>]*>ds:fast</);
+    expect(operation(2)).toMatch(
+      /^<edit-data [^>]*><datastore xmlns:ds="urn:vendor:stores">ds:fast<\/datastore><config>/,
+    );
+    const readOnly = await scripted([library], { ...NMDA, settings: { overrides: { candidate: false } } });
+    expect(readOnly.session.traits.writable).toEqual([]);
+  });
+
   it("use get on a device that refuses the get-data that it announced", async () => {
     const { session, operation } = await scripted([refused("operation-not-supported"), data("<text>a</text>")], NMDA);
     expect(await session.read(model, "operational", [at()])).toEqual({ [SHAPES]: { text: "a" } });

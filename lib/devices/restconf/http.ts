@@ -18,6 +18,8 @@ export interface Request {
   readonly path: string;
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: string;
+  /** Sent with no password or token, so a 401 is just an answer. */
+  readonly anonymous?: boolean;
 }
 
 export function requestText({ method, path, body }: Request): string {
@@ -30,6 +32,8 @@ class StaleConnection extends DeviceError {}
 export class Http {
   readonly origin: string;
   open = true;
+  /** How many connections it has made. */
+  connections = 0;
   readonly transcript: Exchange[] = [];
   readonly #address: { host: string; port: number };
   readonly #agent: Agent;
@@ -64,7 +68,7 @@ export class Http {
           return this.#exchange(message);
         throw error;
       });
-      const reply = first.status === 401 ? await this.#withNewSecret(message) : first;
+      const reply = first.status === 401 && !message.anonymous ? await this.#withNewSecret(message) : first;
       record.reply = isSuccess(reply) ? (reply.body.length > 0 ? "data" : "ok") : await errorsOf(reply);
       return reply;
     } catch (error) {
@@ -89,12 +93,12 @@ export class Http {
     return reply;
   }
 
-  #exchange({ method, path, headers: own, body }: Request): Promise<Reply> {
+  #exchange({ method, path, headers: own, body, anonymous }: Request): Promise<Reply> {
     if (!this.open) return Promise.reject(new DeviceError("lost", "The session is closed."));
     const { device, authorization, origin } = this;
     const headers = {
       accept: YANG_JSON,
-      ...(authorization && { authorization }),
+      ...(authorization && !anonymous && { authorization }),
       ...(body !== undefined && { "content-type": YANG_JSON }),
       ...own,
     };
@@ -112,9 +116,11 @@ export class Http {
         allow(replyTimeoutMs(device), "rpc_timeout");
       };
       allow(connectTimeoutMs(device), "connect_timeout");
-      outgoing.on("socket", (socket) =>
-        outgoing.reusedSocket ? onConnected() : socket.once("secureConnect", onConnected),
-      );
+      outgoing.on("socket", (socket) => {
+        if (outgoing.reusedSocket) return onConnected();
+        this.connections++;
+        socket.once("secureConnect", onConnected);
+      });
       outgoing.on("error", (error: NodeJS.ErrnoException) => {
         const untrusted = Boolean((outgoing.socket as TLSSocket | null)?.authorizationError);
         if (CERTIFICATE_ALERT.test(error.code ?? "")) reject(loginRefusal(device));

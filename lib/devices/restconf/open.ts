@@ -7,13 +7,18 @@ import { folderStamp } from "../fetch-yang.js";
 import { unlessRefused } from "../refusal.js";
 import type { Session } from "../session.js";
 import type { LoginGate } from "../transport.js";
-import { Http } from "./http.js";
+import { Http, type Request } from "./http.js";
 import { readLibrary } from "./library.js";
 import { authorizationOf, secureContextOf } from "./login.js";
-import { contentOf, field, isSuccess, listOf } from "./reply.js";
+import { contentOf, field, isSuccess, listOf, type Reply } from "./reply.js";
 import { RestconfSession } from "./restconf-session.js";
 import { type Server, serverOf } from "./server.js";
 
+const HOST_META: Request = {
+  method: "GET",
+  path: "/.well-known/host-meta",
+  headers: { accept: "application/xrd+xml" },
+};
 const MAX_HOST_META_BYTES = 65_536;
 
 /** `onClose` is called once, when the session ends for any reason. */
@@ -22,7 +27,9 @@ export async function openRestconf(device: Device, gate: LoginGate, onClose: () 
     throw new DeviceError("unsupported", "RESTCONF cannot go through a jump host. Remove jump, or use NETCONF.");
   const http = new Http(device, await secureContextOf(device), await authorizationOf(device), onClose);
   try {
-    return new RestconfSession(device, http, await gate(() => discover(device, http)));
+    // Before its turn to log in, so that a device which does not answer holds up no others.
+    const hostMeta = await http.send({ ...HOST_META, anonymous: true });
+    return new RestconfSession(device, http, await gate(() => discover(device, http, hostMeta)));
   } catch (error) {
     http.close();
     // Nothing has been written yet, so nothing is in doubt.
@@ -30,8 +37,8 @@ export async function openRestconf(device: Device, gate: LoginGate, onClose: () 
   }
 }
 
-async function discover(device: Device, http: Http): Promise<Server> {
-  const root = (device.restconf_root ?? (await findRoot(http))).replace(/\/+$/, "");
+async function discover(device: Device, http: Http, hostMeta: Reply): Promise<Server> {
+  const root = (device.restconf_root ?? (await findRoot(http, hostMeta))).replace(/\/+$/, "");
   const library = await readLibrary(http, root);
   const path = `${root}/data/ietf-restconf-monitoring:restconf-state/capabilities`;
   const state = await unlessRefused(http.send({ method: "GET", path }).then(contentOf));
@@ -48,9 +55,8 @@ async function servesDatastores(http: Http, root: string): Promise<boolean> {
   return isSuccess(await http.send({ method: "GET", path }));
 }
 
-async function findRoot(http: Http): Promise<string> {
-  const headers = { accept: "application/xrd+xml" };
-  const reply = await http.send({ method: "GET", path: "/.well-known/host-meta", headers });
+async function findRoot(http: Http, first: Reply): Promise<string> {
+  const reply = first.status === 401 ? await http.send(HOST_META) : first;
   const href = isSuccess(reply) && reply.body.length <= MAX_HOST_META_BYTES ? linkIn(reply.body) : undefined;
   // Only the path is taken, so that the reply cannot send us, and our credentials, to another host.
   const path = href && URL.canParse(href, http.origin) ? new URL(href, http.origin).pathname : "";

@@ -102,14 +102,9 @@ export async function errorsOf(reply: Reply): Promise<RpcError[]> {
     }));
 }
 
-export function changedMeanwhile(): DeviceError {
-  return new DeviceError("busy", "Someone else has changed the datastore meanwhile. Try again.");
-}
-
 /** The error for a reply that is no success. */
 export async function failureOf(what: string, reply: Reply): Promise<DeviceError> {
   const { status } = reply;
-  if (status === 412) return changedMeanwhile();
   if (status >= 300 && status < 400)
     return new DeviceError(
       "unsupported",
@@ -129,8 +124,8 @@ export async function requireSuccess(what: string, reply: Reply): Promise<Reply>
   throw await failureOf(what, reply);
 }
 
-/** A missing resource is a 404 (RFC 8040 section 4.3), or on some devices a 204. */
+/** A missing resource is a 404 (RFC 8040 section 4.3), or on some devices a 204. A web server's own 404 page proves nothing. */
 export async function contentOf(reply: Reply): Promise<Tree | undefined> {
-  if (reply.status === 204 || (reply.status === 404 && !mediaTypeOf(reply).includes("yang."))) return undefined;
+  if (reply.status === 204 || (reply.status === 404 && !/yang\.|html/.test(mediaTypeOf(reply)))) return undefined;
   return jsonOf(await requireSuccess("a read", reply));
 }

@@ -1,5 +1,6 @@
 // RESTCONF (RFC 8040) as a device with a writable running datastore, no candidate and no lock.
 import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import type { Device } from "../../config/device-settings.js";
 import type { Edit } from "../../model/data/edit.js";
 import { nodeAt, type InstancePath } from "../../model/data/path.js";
@@ -9,6 +10,7 @@ import { DeviceError } from "../device-error.js";
 import { fetchYang, folderStamp } from "../fetch-yang.js";
 import { replyTimeoutMs } from "../limits.js";
 import type { Exchange, ModuleEntry, Session, SessionIdentity, Traits, WritableDatastore } from "../session.js";
+import { requireCleanCandidate } from "./candidate.js";
 import { decodeJson } from "./decode.js";
 import { type Http, requestText } from "./http.js";
 import { downloadSchema, type Library, readLibrary } from "./library.js";
@@ -39,6 +41,7 @@ export class RestconfSession implements Session {
   readonly #versions = new Map<WritableDatastore, string | undefined>();
   #library: Library;
   #yangPatch: boolean;
+  #checkedConnection: number;
 
   constructor(
     private readonly device: Device,
@@ -52,6 +55,7 @@ export class RestconfSession implements Session {
     this.#reader = new Reader(http, server);
     this.#library = server.library;
     this.#yangPatch = server.yangPatch;
+    this.#checkedConnection = http.connections;
   }
 
   get open(): boolean {
@@ -81,8 +85,12 @@ export class RestconfSession implements Session {
   }
 
   async isCurrent(): Promise<boolean> {
-    const { library, folderStamp: stamp } = this.server;
-    return (await folderStamp(this.device.yang_dir)) === stamp && (await library.readId()) === library.id;
+    const { library, root, folderStamp: stamp } = this.server;
+    if ((await folderStamp(this.device.yang_dir)) !== stamp || (await library.readId()) !== library.id) return false;
+    if (this.#checkedConnection === this.http.connections) return true;
+    // The device may have restarted, and on some the library's id never changes.
+    this.#checkedConnection = this.http.connections;
+    return isDeepStrictEqual((await readLibrary(this.http, root)).modules, library.modules);
   }
 
   async identity(): Promise<SessionIdentity> {
@@ -113,6 +121,7 @@ export class RestconfSession implements Session {
 
   /** A tag from before the caller's reads covers them all, however many requests they take. */
   async lock(datastore: WritableDatastore): Promise<void> {
+    if (this.server.sharesCandidate) await requireCleanCandidate(this.http, this.server.root);
     this.#versions.set(datastore, await this.#versionOf(datastore));
   }
 
@@ -126,6 +135,14 @@ export class RestconfSession implements Session {
   }
 
   async edit(model: Model, datastore: WritableDatastore, edits: readonly Edit[]): Promise<void> {
+    await this.#edit(model, datastore, edits).catch((error: unknown) => {
+      // The request may still be at work, so this session can no longer vouch for itself in `evict`.
+      if (error instanceof DeviceError && error.kind === "lost") this.http.close();
+      throw error;
+    });
+  }
+
+  async #edit(model: Model, datastore: WritableDatastore, edits: readonly Edit[]): Promise<void> {
     const read = (path: InstancePath): Promise<Tree> => this.read(model, datastore, [path]);
     const path = datastorePath(this.server, datastore, "writable");
     const write = new Write(this.http, model, path, read, this.#versions.get(datastore));

@@ -24,6 +24,8 @@ export interface Server extends Discovery {
   readonly moduleSetId: string;
   /** The path of each datastore's resource. */
   readonly datastores: ReadonlyMap<string, string>;
+  /** A write commits the candidate, with whatever others have left in it. */
+  readonly sharesCandidate: boolean;
   readonly yangPatch: boolean;
   /** The with-defaults modes that may leave defaults out, the best first. */
   readonly withDefaults: readonly string[];
@@ -38,11 +40,12 @@ export function serverOf(device: Device, discovery: Discovery): Server {
   const readable = [...datastores.keys()];
   // RFC 8040 section 1.4 has the server save each edit, but IOS XE saves only on its own rpc.
   const isIosXe = (device.profile ?? "iosxe") === "iosxe" && library.files.has("cisco-ia");
+  const isClixon = device.profile === undefined && library.files.has("clixon-lib");
   const modes = capability("defaults")?.includes("basic-mode=trim") ? ["trim"] : ["explicit", "trim"];
   const identity = [device.name, library.id, library.modules, folderStamp];
   return {
     ...discovery,
-    profile: isIosXe ? "iosxe" : "standard",
+    profile: isIosXe ? "iosxe" : isClixon ? "clixon" : "standard",
     traits: {
       readable,
       writable: writableOf(["running"], readable),
@@ -52,6 +55,7 @@ export function serverOf(device: Device, discovery: Discovery): Server {
     },
     moduleSetId: createHash("sha256").update(JSON.stringify(identity)).digest("hex"),
     datastores,
+    sharesCandidate: overrides.candidate ?? isClixon,
     yangPatch: overrides.yang_patch ?? capability("yang-patch") !== undefined,
     withDefaults: (overrides.with_defaults ?? capability("with-defaults")) ? modes : [],
   };

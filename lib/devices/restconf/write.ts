@@ -1,4 +1,5 @@
 // Sending edits to a datastore that has no lock and, without YANG Patch, no transaction.
+import pRetry from "p-retry";
 import { isSecret } from "../../model/annotations/secret.js";
 import { applyEdits } from "../../model/data/draft.js";
 import type { Edit } from "../../model/data/edit.js";
@@ -9,7 +10,7 @@ import type { Model, SchemaNode } from "../../model/schema.js";
 import { DeviceError } from "../device-error.js";
 import { refusal } from "../refusal.js";
 import type { Http, Request } from "./http.js";
-import { changedMeanwhile, errorsOf, failureOf, isSuccess, type Reply, requireSuccess } from "./reply.js";
+import { errorsOf, failureOf, isSuccess, type Reply, requireSuccess } from "./reply.js";
 import { type Batch, batchesOf, isRemoval, plainRequest, put, yangPatch } from "./requests.js";
 
 /**
@@ -23,6 +24,9 @@ const CONSTRAINT_TAGS = new Set<string | undefined>([
   "unknown-element",
 ]);
 
+/** About 13 seconds in all. */
+const BUSY_RETRIES = { retries: 10, minTimeout: 100, maxTimeout: 2000 };
+
 /** A weak tag never passes If-Match (RFC 9110 section 13.1.1). */
 export async function entityTag(http: Http, path: string): Promise<string | undefined> {
   const reply = await http.send({ method: "HEAD", path });
@@ -32,6 +36,8 @@ export async function entityTag(http: Http, path: string): Promise<string | unde
 
 /** One edit of one datastore. */
 export class Write {
+  #hasBegun = false;
+
   constructor(
     private readonly http: Http,
     private readonly model: Model,
@@ -79,13 +85,20 @@ export class Write {
     for (const batch of batches) {
       const [{ insert }] = batch;
       // An entry is placed after the one before it, so these keep their order.
-      const refused: DeviceError | undefined = insert && placesWait ? cause : await this.#attempt(batch);
+      const refused: DeviceError | undefined = insert && placesWait ? cause : await this.#patiently(batch);
       if (!refused) continue;
       cause ??= refused;
       placesWait ||= insert !== undefined;
       waiting.push(batch);
     }
     return { waiting, cause };
+  }
+
+  /** IOS XE locks itself for a while after each write. To give up on that halfway would cost an undo. */
+  #patiently(batch: Batch): Promise<DeviceError | undefined> {
+    const shouldRetry = (error: unknown): boolean =>
+      this.#hasBegun && error instanceof DeviceError && error.kind === "busy";
+    return pRetry(() => this.#attempt(batch), { ...BUSY_RETRIES, shouldRetry });
   }
 
   /** Returns a refusal that may pass, and throws any other. */
@@ -120,11 +133,11 @@ export class Write {
 
   async #send(request: Request): Promise<Reply> {
     const tag = await this.#conditionFor(request.path.split("?")[0]!);
-    const reply = await this.http.send({
-      ...request,
-      headers: { ...request.headers, ...(tag && { "if-match": tag }) },
-    });
-    if (isSuccess(reply)) this.version = undefined;
+    const headers = { ...request.headers, ...(tag && { "if-match": tag }) };
+    const reply = await this.http.send({ ...request, headers });
+    // 412 also stands for operation-failed (RFC 8040 section 7).
+    if (reply.status === 412 && tag) await this.#requireUnchanged();
+    if (isSuccess(reply)) [this.version, this.#hasBegun] = [undefined, true];
     return reply;
   }
 
@@ -132,8 +145,13 @@ export class Write {
   async #conditionFor(resource: string): Promise<string | undefined> {
     if (this.version === undefined || resource === this.datastore) return this.version;
     const own = await entityTag(this.http, resource);
-    if ((await entityTag(this.http, this.datastore)) === this.version) return own;
-    throw changedMeanwhile();
+    await this.#requireUnchanged();
+    return own;
+  }
+
+  async #requireUnchanged(): Promise<void> {
+    if ((await entityTag(this.http, this.datastore)) !== this.version)
+      throw new DeviceError("busy", "Someone else has changed the datastore meanwhile. Try again.");
   }
 }
 
