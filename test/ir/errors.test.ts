@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { LIMITS } from "../../lib/ir/request/limits.js";
-import { iface } from "../support/rig.js";
-import { fleetOf, labModel, plan } from "./offline.js";
+import { fleetOf, iface, labModel, plan } from "./offline.js";
 
 const ETH0 = iface("eth0");
 const update = (more: object = {}) => ({ operation: "update", target: ETH0, values: { mtu: 9000 }, ...more });

@@ -25,6 +25,7 @@ const { documents } = compileYang(readYangFolder(LAB_YANG));
 
 export const annotated = (nodes: Record<string, object>) =>
   modelOf(documents, { annotate: (path: string) => nodes[path] });
+export const iface = (name: string) => `/ietf-interfaces:interfaces/interface[name='${name}']`;
 export const labModel = modelOf(documents);
 
 export function fleetOf(model: Model, names = ["r1"]): Fleet {

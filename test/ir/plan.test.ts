@@ -2,8 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readRequest } from "../../lib/ir/request/request.js";
 import { modelFrom } from "../support/model.js";
-import { iface } from "../support/rig.js";
-import { annotated, fleetOf, labModel, plan } from "./offline.js";
+import { annotated, fleetOf, iface, labModel, plan } from "./offline.js";
 
 const ETH0 = iface("eth0");
 const ACL = "/naim-lab:acls/acl[name='a']";
@@ -168,9 +167,7 @@ describe("filters", () => {
   test("an XPath filter that multiplies its work is stopped", () => {
     const data = withRules(Array.from({ length: 3000 }, (_, index) => `r${index}`));
     expect(read("/acls", { xpath: "//*[name = 'r7']" }, data)).toEqual(withRules(["r7"])["naim-lab:acls"]);
-    expect(() => read("/acls", { xpath: "//*[count(preceding::*[following::*]) > 0]" }, data)).toThrow(
-      "visits more than",
-    );
+    for (const xpath of ["//*[following::acl]", "//*[//*[. = //name]]"]) expect(() => read("/acls", { xpath }, data)).toThrow("visits more than");
   });
 });
 
