@@ -56,7 +56,7 @@ export async function lockForEdit(run: Run, session: Session, datastore: string,
     });
   }
   // With the lock in our hands, no other session's write can land.
-  run.note({ survivor: undefined });
+  if (session.holdsLock) run.note({ survivor: undefined });
   // Where running can be written directly, the candidate may lag behind it, and a commit would bring the old data back.
   if (isCandidate && (wasHeld || mayHaveLeftDirt || session.traits.writable.includes("running")))
     await session.discardChanges();

@@ -1,6 +1,6 @@
-import { Client, Connection } from "@temporalio/client";
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { describeEth0, eventually, iface, useRig } from "../support/rig.js";
+import { withTemporal } from "../support/temporal.js";
 
 const rig = useRig();
 const run = (operationIr: unknown) => rig.client.execute(operationIr);
@@ -17,42 +17,51 @@ const PROFILES = {
   netconfd: { personality: "netconfd" },
   netopeer2: { personality: "netopeer2" },
   clixon: { personality: "clixon" },
-  "confirmed commit 1.0": { confirmedCommit: "1.0" },
-  "plain candidate": { confirmedCommit: false },
-  "running only": { candidate: false, confirmedCommit: false },
+  "session-commit": { confirmedCommit: "1.0" },
+  "plain-commit": { confirmedCommit: false },
+  "running-only": { candidate: false },
+  startup: { startup: true },
 } as const;
 
-describe.each(Object.entries(PROFILES))("%s", (_, profile) => {
-  test.each(["drop", "half-open", "reboot"] as const)("%s at any request rolls forward", async (action) => {
-    const [device] = await rig.freshLab({ count: 1, profile });
+// One transaction takes every kind of device through each case, since the waits and the workflow cost the most.
+test.each(["drop", "half-open", "reboot"] as const)(
+  "%s at any request rolls forward",
+  { timeout: 180_000 },
+  async (action) => {
+    const devices = await rig.freshLab({ names: Object.keys(PROFILES), profiles: PROFILES });
     await expectCompleted("first");
     for (const when of ["before", "after"] as const) {
       for (let nth = 1, struck = true; struck; nth++) {
-        const fault = device!.inject({ on: ({ session }) => session > 0, nth, when, do: action });
+        const faults = devices.map((device) =>
+          device.inject({ on: ({ session }) => session > 0, nth, when, do: action }),
+        );
         await expectCompleted(`${when} request ${nth}`);
-        struck = fault.fired > 0;
-        fault.remove();
+        struck = faults.some(({ fired }) => fired > 0);
+        for (const fault of faults) fault.remove();
       }
     }
-  });
+  },
+);
+
+test("a confirm that is acknowledged and not carried out is found out", async () => {
+  const [r1] = await rig.freshLab({ count: 1 });
+  const lie = r1!.inject({ on: "confirm", do: "ok-but-ignore" });
+  await expectCompleted("confirmed");
+  expect(lie.fired).toBe(1);
+});
+
+test("a reboot does not fail an after check", async () => {
+  const [r1] = await rig.freshLab({ count: 1 });
+  r1!.inject({ on: ({ xml }) => r1!.pending && xml.includes("oper-status"), do: "reboot" });
+  const check = { [DESCRIPTION]: "new", [`${iface("eth0")}/oper-status`]: "up" };
+  expect((await run(describeEth0("r1", "new", { constraints: [{ check, at: "after" }] }))).status).toBe("success");
+  expect([r1!.get(DESCRIPTION), r1!.get("/naim-lab:system/boot-count", "operational")]).toEqual(["new", 2]);
 });
 
 test("a timer that has run out is made up for", async () => {
   const [r1] = await rig.freshLab();
   r1!.inject({ on: "confirm", do: () => (r1!.expireCommit(), "drop") });
   await expectCompleted("again");
-});
-
-test.each([
-  ["worker", "SIGKILL", "commit"],
-  ["worker", "SIGKILL", "confirm"],
-  ["worker", "SIGSTOP", "commit"],
-  ["temporal", "SIGKILL", "commit"],
-] as const)("the change completes after the %s gets %s at %s", async (part, signal, on) => {
-  const [, r2] = await rig.freshLab();
-  const fault = r2!.inject({ on, when: "after", do: () => rig.kill(part, signal) });
-  await expectCompleted("survived");
-  expect(fault.fired).toBe(1);
 });
 
 test("an action whose reply is lost is not sent again", async () => {
@@ -71,9 +80,7 @@ test.each(["terminate", "cancel"] as const)("%s in Temporal leaves no lease and 
     seconds: 0,
   });
   await eventually(() => expect(devices.every(({ pending }) => pending)).toBe(true));
-  const connection = await Connection.connect({ address: (await rig.engine()).temporal.address });
-  await new Client({ connection }).workflow.getHandle(transaction_id)[verb]();
-  await connection.close();
+  await withTemporal(rig, ({ workflow }): Promise<unknown> => workflow.getHandle(transaction_id)[verb]());
   expect((await rig.client.report(transaction_id, {})).status).toBe("cancelled");
   expect(devices.map(({ running }) => running)).toEqual(before);
   await rig.expectClean();

@@ -7,6 +7,7 @@ const PARTS = {
   "python3-ncclient": "/usr/lib/python3/dist-packages/ncclient",
   "libyang2-tools": "/usr/bin/yanglint",
   "libyuma-base": "/usr/share/yuma/modules",
+  "util-linux": "/usr/bin/prlimit",
 };
 
 /** Whether these Debian packages are installed, for `describe.runIf`. In CI a missing one fails the run. */

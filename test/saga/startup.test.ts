@@ -1,0 +1,53 @@
+import { expect, test } from "vitest";
+import type { LabDevice } from "../../lab/device.js";
+import { describeEth0, iface, useRig } from "../support/rig.js";
+
+const rig = useRig();
+const run = (operationIr: unknown) => rig.client.execute(operationIr);
+const lab = () => rig.freshLab({ count: 2, profile: { startup: true } });
+const DESCRIPTION = `${iface("eth0")}/description`;
+const both = (device: LabDevice) => [device.get(DESCRIPTION), device.get(DESCRIPTION, "startup")];
+const stages = (...steps: [string, string][]) =>
+  steps.map(([device, text], order) => describeEth0(device, text, { order }));
+
+test("a reboot between two stages is made up for", async () => {
+  const [r1, r2] = await lab();
+  r2!.inject({ on: "commit", do: () => r1!.reboot() });
+  const report = await run(stages(["r1", "one"], ["r2", "two"], ["r1", "three"]));
+  expect(report).toMatchObject({ status: "success", warnings: [expect.stringContaining("made again")] });
+  expect(both(r1!)).toEqual(["three", "three"]);
+  await rig.expectClean();
+});
+
+test("an operator who takes a stage back is not mistaken for a reboot", async () => {
+  const [r1, r2] = await lab();
+  r2!.inject({ on: "commit", do: () => r1!.set(DESCRIPTION, undefined) });
+  expect((await run(stages(["r1", "one"], ["r2", "two"]))).status).toBe("partial_failure");
+  expect([...both(r1!), ...both(r2!)]).toEqual([undefined, undefined, undefined, undefined]);
+});
+
+test("stages that a reboot has wiped out are not taken for someone else's edit", async () => {
+  const [r1, r2] = await lab();
+  r2!.inject({ on: "commit", do: () => (r1!.reboot(), "refuse") });
+  expect((await run(stages(["r1", "one"], ["r1", "two"], ["r2", "three"]))).status).toBe("partial_failure");
+  expect(both(r1!)).toEqual([undefined, undefined]);
+});
+
+test("a save that did nothing fails the change, and the undo's own save is read back too", async () => {
+  const [r1, r2] = await lab();
+  r1!.set(DESCRIPTION, "unsaved");
+  r1!.inject({ on: "copy-config", do: "ok-but-ignore" });
+  r2!.inject({ on: "copy-config", nth: 2, do: "ok-but-ignore" });
+  expect((await run(describeEth0("group:all", "new"))).status).toBe("partial_failure");
+  expect([r1!.get(DESCRIPTION), ...both(r2!)]).toEqual(["unsaved", undefined, undefined]);
+});
+
+test("an undo saves only if the change has reached startup, whoever saved it", async () => {
+  const [r1, r2] = await lab();
+  r2!.inject({ on: "commit", do: "refuse" });
+  await run(stages(["r1", "one"], ["r2", "two"]));
+  expect(r1!.log.map(({ name }) => name)).not.toContain("copy-config");
+  r2!.inject({ on: "commit", do: () => (r1!.set(DESCRIPTION, "one", "startup"), "refuse") });
+  await run(stages(["r1", "one"], ["r2", "two"]));
+  expect(both(r1!)).toEqual([undefined, undefined]);
+});
