@@ -167,7 +167,8 @@ describe("filters", () => {
   test("an XPath filter that multiplies its work is stopped", () => {
     const data = withRules(Array.from({ length: 3000 }, (_, index) => `r${index}`));
     expect(read("/acls", { xpath: "//*[name = 'r7']" }, data)).toEqual(withRules(["r7"])["naim-lab:acls"]);
-    for (const xpath of ["//*[following::acl]", "//*[//*[. = //name]]"]) expect(() => read("/acls", { xpath }, data)).toThrow("visits more than");
+    for (const xpath of ["//*[following::acl]", "//*[//*[. = //name]]"])
+      expect(() => read("/acls", { xpath }, data)).toThrow("visits more than");
   });
 });
 

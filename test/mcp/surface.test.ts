@@ -6,6 +6,7 @@ import { parse } from "yaml";
 import { irError } from "../../lib/ir/errors.js";
 import { fromMarkdown } from "../../lib/model/document/markdown/read.js";
 import { explainFailure, withoutInternals } from "../../mcp-server/failures.js";
+import { INSTRUCTIONS } from "../../mcp-server/instructions.js";
 import { LineTransport } from "../../mcp-server/line-transport.js";
 import { getPrompt, listPrompts } from "../../mcp-server/prompts.js";
 import { Corrections } from "../../mcp-server/tools/corrections.js";
@@ -37,6 +38,15 @@ describe("tools", () => {
     for (const schema of [inputSchema, outputSchema]) new Ajv({ allowUnionTypes: true }).compile(schema!);
   });
 });
+
+test.each([
+  ["read the view and not guess", /Read the view of a node before you write to it, and never guess/],
+  ["ask for values, with their limits", /Ask the user for each required value.*what the view allows/],
+  ["settle doubts with the user", /ambiguous.*soft constraints and preconditions that are only in words/],
+  ["state preconditions and compensation", /structured preconditions in precondition_state.*compensation/],
+  ["disclose incomplete context", /set context.context_completeness and tell the user/],
+  ["show a preview", /Preview each write.*show the user its delta/],
+])("the instructions tell the agent to %s", (_, rule) => expect(INSTRUCTIONS).toMatch(rule));
 
 describe("prompts", () => {
   const textOf = (name: string, args: Record<string, string>) =>

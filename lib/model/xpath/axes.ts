@@ -11,8 +11,8 @@ export function along(node: DataNode, { axis, test }: LocationStep): readonly Da
     return child ? node.children(child) : [];
   }
   const nodes = onAxis(node, axis);
-// A sibling axis goes through all siblings, however few it gives.
-node.view.spend?.(axis.endsWith("sibling") ? (node.parent?.allChildren().length ?? 0) : nodes.length);
+  // A sibling axis goes through all siblings, however few it gives.
+  node.view.spend?.(axis.endsWith("sibling") ? (node.parent?.allChildren().length ?? 0) : nodes.length);
   if (test.kind === "node") return nodes;
   return nodes.filter(({ schema, isText }) => (isText ? test.kind === "text" : passes(schema, test)));
 }

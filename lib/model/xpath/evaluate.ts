@@ -104,8 +104,8 @@ const isConstant = memo((path: PathExpr) => !usesCurrent(path));
 function followOnce(path: PathExpr, context: Context): NodeSet {
   const { root } = context.node;
   const nodes = root.selections?.get(path) ?? follow(path, context);
-root.view.spend?.(nodes.length);
-// A small result may rest on a default whose when is still being evaluated.
+  root.view.spend?.(nodes.length);
+  // A small result may rest on a default whose when is still being evaluated.
   if (nodes.length > FEW) (root.selections ??= new Map()).set(path, nodes);
   return nodes;
 }
