@@ -151,6 +151,18 @@ describe("reported faults that the saga must handle", () => {
     },
   );
 
+  test("a leaf that the device adds to a new entry fails nothing, and goes with it in an undo", async () => {
+    const r1 = await one({ candidate: false });
+    r1.inject({ on: "edit-config", when: "after", do: () => r1.set(`${iface("eth2")}/mtu`, 1234) });
+    const { status, transaction_id } = await run({
+      operation: "create",
+      target: iface("eth2"),
+      values: { enabled: true },
+    });
+    expect([status, (await rig.client.undo(transaction_id)).status]).toEqual(["success", "success"]);
+    expect(r1.get(iface("eth2"))).toBeUndefined();
+  });
+
   test("a refused unlock does not undo a commit, and leaves no lock", async () => {
     const r1 = await one();
     r1.inject({ on: "unlock", do: "refuse" });
