@@ -1,9 +1,12 @@
 // Questions go to standard error, so that they are seen when the result is redirected.
 import { createInterface } from "node:readline";
 import { Writable } from "node:stream";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { isatty } from "node:tty";
 import { printable } from "../output.js";
 import { UserError } from "../../lib/config/user-error.js";
+
+const DRAIN_MS = 20;
 
 export const canAsk = (): boolean => isatty(0);
 
@@ -37,6 +40,16 @@ export async function askSecret(question: string): Promise<string> {
   return secret;
 }
 
+/** Node cannot flush a terminal's input, so this reads what waits there and drops it. */
+async function dropTypedAhead(): Promise<void> {
+  process.stdin.setRawMode(true).resume();
+  await sleep(DRAIN_MS);
+  await nextTurn();
+  process.stdin.pause().setRawMode(false);
+}
+
+/** A "y" that was typed before the question is no answer to it. */
 export async function confirm(question: string): Promise<boolean> {
+  await dropTypedAhead();
   return /^y(es)?$/i.test((await readLine(`${question} [y/N] `, process.stderr, isatty(2))).trim());
 }

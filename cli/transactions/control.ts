@@ -65,7 +65,7 @@ export function reject(id: string, options: Options, command: Command): Promise<
   return control(id, options, command, {
     from: ["awaiting_approval"],
     question: "Reject this?",
-    act: (client, wait) => client.cancel(id, wait),
+    act: (client, wait) => client.reject(id, wait),
     done: ["rejected", "cancelled", "partial_failure"],
   });
 }

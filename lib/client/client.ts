@@ -111,6 +111,7 @@ export class Client {
 
   /** For the operator only: no role limits what it shows. */
   async history(query: HistoryQuery): Promise<PastChange[]> {
+    this.backend.requireOperator();
     return (await import("./history.js")).history(this.backend, query);
   }
 

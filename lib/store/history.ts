@@ -1,6 +1,5 @@
 // What the transactions did to one device.
 import type { Entry, Journal } from "../ir/journal.js";
-import { chunks } from "../ir/plan/stages.js";
 import type { Unit } from "../ir/plan/unit.js";
 import type { Transaction } from "../ir/transaction.js";
 import { type Database, ROWS_PER_STATEMENT } from "./database.js";
@@ -13,6 +12,33 @@ export interface PastUnit {
 export class History {
   constructor(private readonly db: Database) {}
 
+  /** The keys of the device's transactions in pages, the newest first. This reads two indexes and no table. */
+  private async *keys(device: string): AsyncGenerator<string[]> {
+    const page = this.db.read
+      .selectFrom("transactions")
+      .select(["key", "created_at"])
+      .where((eb) =>
+        eb.exists(
+          eb
+            .selectFrom("units")
+            .select("device")
+            .where("device", "=", device)
+            .whereRef("units.key", "=", "transactions.key"),
+        ),
+      )
+      .orderBy("created_at", "desc")
+      .orderBy("key", "desc")
+      .limit(ROWS_PER_STATEMENT);
+    for (let rows = await page.execute(); rows.length > 0;) {
+      yield rows.map(({ key }) => key);
+      const last = rows[ROWS_PER_STATEMENT - 1];
+      if (!last) return;
+      rows = await page
+        .where((eb) => eb(eb.refTuple("created_at", "key"), "<", eb.tuple(last.created_at, last.key)))
+        .execute();
+    }
+  }
+
   /**
    * The device's units that were begun and whose plan passes `matters`, the newest first.
    * Plans are sealed, so they cannot be searched; they are opened only as far as the caller reads.
@@ -24,8 +50,7 @@ export class History {
       .innerJoin("transactions", "transactions.key", "units.key")
       .where("device", "=", device)
       .where("expires_at", "is", null);
-    const ordered = await units.select("units.key").orderBy("created_at", "desc").execute();
-    for (const keys of chunks([...new Set(ordered.map(({ key }) => key))], ROWS_PER_STATEMENT)) {
+    for await (const keys of this.keys(device)) {
       const rows = await units
         .select(["units.key", "units.id as index", "units.plan", "journal", "transactions.id", "status", "created_at"])
         .where("units.key", "in", keys)

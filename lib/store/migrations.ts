@@ -9,7 +9,7 @@ const MIGRATIONS: readonly (readonly string[])[] = [
       key text primary key, id text not null unique, owner text not null, status text not null, reusable integer not null,
       expires_at bigint, created_at bigint not null, updated_at bigint not null, stop text, command text,
       state text not null, summary text, plan text, request text not null, report text)`,
-    "create index transactions_by_time on transactions (created_at)",
+    "create index transactions_by_time on transactions (created_at, key)",
     "create index transactions_by_owner on transactions (owner, created_at)",
     "create index transactions_by_status on transactions (status, created_at)",
     "create index transactions_by_expiry on transactions (expires_at) where expires_at is not null",

@@ -1,10 +1,13 @@
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it, vi } from "vitest";
 import { configSchema } from "../../lib/config/schema.js";
 import { needs } from "../support/needs.js";
 import { BIN, describeEth0, useRig } from "../support/rig.js";
 import { start } from "./terminal.js";
+
+// Each test starts several processes.
+vi.setConfig({ testTimeout: 180_000 });
 
 const rig = useRig();
 const knownHosts = join(rig.dir, "known_hosts");

@@ -1,11 +1,14 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it, vi } from "vitest";
 import { stringify } from "yaml";
 import type { LabDevice } from "../../lab/device.js";
 import { needs } from "../support/needs.js";
 import { describeEth0, eventually, iface, useRig } from "../support/rig.js";
 import { start } from "./terminal.js";
+
+// Each test starts several processes.
+vi.setConfig({ testTimeout: 180_000 });
 
 const rig = useRig();
 const DESCRIPTION = `${iface("eth0")}/description`;
@@ -140,6 +143,8 @@ describe.runIf(needs("python3"))("on a terminal", () => {
   it("writes nothing unless the answer is yes, and keeps a device's text from driving the terminal", async () => {
     devices[0]!.set(DESCRIPTION, "\u009b2J\u202e");
     const run = start(["run", file(describeEth0("r1", "asked"))], { ...env, NO_COLOR: "" }, { terminal: true });
+    // Typed before there is a question.
+    run.child.stdin.write("y\r");
     await run.see('\u001b[31m- "\\u009b2J\\u202e"\u001b[39m');
     await run.answer("Apply this? [y/N]", "");
     expect([await run.exited, descriptions()[0]]).toEqual([1, "\u009b2J\u202e"]);
@@ -156,6 +161,25 @@ describe.runIf(needs("python3"))("on a terminal", () => {
     expect([await run.exited, descriptions()[0]]).toEqual([0, "asked"]);
     expect(run.screen).not.toContain("warning");
     expect(run.screen).not.toContain("\u001b[32m");
+  });
+
+  it("shows the planned delta of a change that the policy holds, and applies it once approved", async () => {
+    rig.configure(rig.lab!.inventory, { approval: {} });
+    const user = "/naim-lab:system/user[name='ops']";
+    const request = {
+      operation: "create",
+      target: user,
+      values: {},
+      context: { device: "r1", transaction_id: "user" },
+    };
+    expect(await json("run", file(request))).toMatchObject({ code: 1, value: { status: "awaiting_approval" } });
+    const approve = start(["approve", "user"], env, { terminal: true });
+    await approve.see('+   "name": "ops"');
+    expect(devices[0]!.get(user)).toBeUndefined();
+    await approve.answer("Approve this? [y/N]", "y");
+    expect(await approve.exited, approve.screen).toBe(0);
+    expect(approve.screen).not.toContain("warning");
+    expect(devices[0]!.get(user)).toEqual({ name: "ops" });
   });
 
   it("says so if what was applied is not what was shown", async () => {
