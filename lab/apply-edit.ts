@@ -1,8 +1,7 @@
 // The operations of RFC 6241 section 7.2, carried out on a tree.
 import { Draft } from "../lib/model/data/draft.js";
 import type { Edit } from "../lib/model/data/edit.js";
-import { entryId, stepTo, type InstancePath, type Step } from "../lib/model/data/path.js";
-import { entriesOf } from "../lib/model/data/select.js";
+import type { InstancePath, Step } from "../lib/model/data/path.js";
 import type { Data, Tree } from "../lib/model/data/tree.js";
 import type { Model, SchemaNode } from "../lib/model/schema.js";
 import { RpcError } from "./rpc-error.js";
@@ -69,12 +68,10 @@ function checkExistence(draft: Draft, { node, path }: EditNode, operation: Opera
 function positionOf(draft: Draft, { node, path, placement }: EditNode): Edit["insert"] {
   if (!placement) return undefined;
   if (placement.insert === "first") return "first";
-  const siblings = entriesOf(draft.get([...path.slice(0, -1), { member: node.member }]));
-  const steps = siblings.map((entry) => stepTo(node, entry));
-  if (!placement.anchor) return steps.at(-1);
-  const anchor = entryId(placement.anchor);
-  const index = steps.findIndex(({ keys }) => entryId(keys) === anchor);
-  if (index >= 0) return steps[placement.insert === "after" ? index : index - 1] ?? "first";
+  const step = { member: node.member, ...(placement.anchor && { keys: placement.anchor }) };
+  const anchor = [...path.slice(0, -1), step];
+  if (!placement.anchor) return draft.entryBefore(anchor);
+  if (draft.has(anchor)) return placement.insert === "after" ? step : (draft.entryBefore(anchor) ?? "first");
   // RFC 7950 section 15.7.
   throw new RpcError("bad-attribute", `There is no such entry to insert ${placement.insert}`, {
     appTag: "missing-instance",

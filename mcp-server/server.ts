@@ -9,7 +9,6 @@ import {
   ListResourcesRequestSchema,
   ListResourceTemplatesRequestSchema,
   ListToolsRequestSchema,
-  McpError,
   ReadResourceRequestSchema,
   ToolSchema,
 } from "@modelcontextprotocol/sdk/types.js";
@@ -18,7 +17,7 @@ import type { Client } from "../lib/client/client.js";
 import { isExposed } from "../lib/config/user-error.js";
 import { VERSION } from "../lib/config/version.js";
 import type { Caller } from "../lib/ir/access/caller.js";
-import { explainFailure } from "./failures.js";
+import { explainFailure, rpcError } from "./failures.js";
 import { INSTRUCTIONS } from "./instructions.js";
 import { getPrompt, listPrompts } from "./prompts.js";
 import { complete, listResources, readResource, TEMPLATES } from "./resources.js";
@@ -47,7 +46,7 @@ export function createServer(service: Service, caller: () => Caller): Server {
     try {
       return await work();
     } catch (error) {
-      throw new McpError(isExposed(error) ? code : ErrorCode.InternalError, explainFailure(error, service.log));
+      throw rpcError(isExposed(error) ? code : ErrorCode.InternalError, explainFailure(error, service.log));
     }
   }
 

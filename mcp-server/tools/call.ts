@@ -4,14 +4,13 @@ import {
   type CallToolRequest,
   type CallToolResult,
   ErrorCode,
-  McpError,
   type ServerNotification,
   type ServerRequest,
 } from "@modelcontextprotocol/sdk/types.js";
 import type { Client } from "../../lib/client/client.js";
 import type { Wait } from "../../lib/client/reports.js";
 import { escapeUnseen } from "../../lib/model/view/text.js";
-import { explainFailure, withoutInternals } from "../failures.js";
+import { explainFailure, rpcError, withoutInternals } from "../failures.js";
 import type { Service } from "../service.js";
 import { readArguments } from "./arguments.js";
 import { errorResult } from "./results.js";
@@ -40,7 +39,7 @@ export async function callTool(
   const tool = TOOLS.find((each) => each.name === name);
   if (!tool) {
     const names = TOOLS.map((each) => each.name).join(", ");
-    throw new McpError(ErrorCode.InvalidParams, `There is no such tool. The tools are ${names}.`);
+    throw rpcError(ErrorCode.InvalidParams, `There is no such tool. The tools are ${names}.`);
   }
   try {
     const [client, args, onReport] = [connect(), readArguments(tool, given), progressTo(extra)];

@@ -2,12 +2,14 @@
 // keep failing, it is handed a question for its user.
 import { createHash } from "node:crypto";
 import type { Caller } from "../../lib/ir/access/caller.js";
-import { type IrError, isRefusal } from "../../lib/ir/errors.js";
+import { type ErrorType, type IrError, isRefusal } from "../../lib/ir/errors.js";
 import { clip } from "../../lib/model/view/text.js";
 
 export const MOST_CORRECTIONS = 3;
 const FORGET_MS = 15 * 60 * 1000;
 const MOST_INTENTS = 1000;
+/** No correction would help with these. */
+const NOT_MISTAKES: readonly ErrorType[] = ["rate_limited", "frozen", "not_approved"];
 
 /** What a request is about. Hashes, since a request can be large. */
 interface Subject {
@@ -76,7 +78,7 @@ export class Corrections {
 
   /** Takes note of how a request fared. Returns the question once it and three corrections have been refused. */
   note({ kind, name }: Caller, operationIr: unknown, errors: readonly IrError[]): string | undefined {
-    const refusals = errors.filter(isRefusal);
+    const refusals = errors.filter((error) => isRefusal(error) && !NOT_MISTAKES.includes(error.error_type));
     if (!refusals[0] && this.intents.length === 0) return undefined;
     const [caller, operations, now] = [`${kind} ${name}`, operationsOf(operationIr), Date.now()];
     const subject = subjectOf(operations);

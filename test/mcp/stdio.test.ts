@@ -108,6 +108,21 @@ describe("tools", () => {
     expect((await host.execute(get(`${iface("eth0")}/description`))).details.step_1.results[0].data).toBe("port 0");
   });
 
+  test("it acts for the configured principal, and a page is not served past a loss of rights", async () => {
+    const { transaction_id, next_cursor: cursor } = await host.execute(get("/ietf-interfaces:interfaces"));
+    const roles = { second: { allow: [{ devices: ["r2"], operations: ["read"] }] } };
+    rig.configure(rig.lab!.inventory, {
+      access: { stdio_principal: "guest", principals: { guest: { roles: ["second"] } }, roles },
+    });
+    try {
+      expect((await host.call("get_context")).devices).toMatchObject([{ name: "r2" }]);
+      expect((await host.execute(describeEth0("r2", "x"))).errors).toMatchObject([{ error_type: "not_authorized" }]);
+      expect((await host.call("get_transaction", { transaction_id, cursor })).error).toContain("no transaction");
+    } finally {
+      rig.configure(rig.lab!.inventory);
+    }
+  });
+
   test("wrong arguments are tool errors that say what is right", async () => {
     const { text, isError, data } = await host.raw("execute_operation_ir", { operation: "get", wait_seconds: -1 });
     expect(isError).toBe(true);
