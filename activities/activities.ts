@@ -2,6 +2,7 @@
 import { type IrError, mergeErrors } from "../lib/ir/errors.js";
 import type {
   DeviceCheck,
+  Ending,
   Gate,
   GateState,
   Outcome,
@@ -11,7 +12,6 @@ import type {
   Task,
 } from "../lib/ir/messages.js";
 import type { CompensationWork } from "../lib/ir/plan/unit.js";
-import type { Status } from "../lib/ir/report/report.js";
 import { resolutionOf } from "../lib/ir/transaction.js";
 import type { Dependencies } from "./dependencies.js";
 import { checkDevice } from "./device/check.js";
@@ -51,7 +51,7 @@ export interface Activities {
   undo(task: Task): Promise<Outcome>;
   compensate(task: Task): Promise<Outcome>;
   cancel(key: string): Promise<boolean>;
-  finish(key: string): Promise<Status>;
+  finish(key: string): Promise<Ending>;
 }
 
 const isCommit = (run: Run): run is Commit => run.unit.role === "write";

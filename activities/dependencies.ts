@@ -9,4 +9,6 @@ export interface Dependencies {
   readonly store: Store;
   readonly sessions: Sessions;
   readonly models: ModelSync;
+  /** Whether the cluster has naim's search attributes. */
+  readonly isSearchable: () => boolean;
 }

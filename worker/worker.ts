@@ -46,12 +46,13 @@ export async function startWorker(watched: () => Config, address: string): Promi
   });
   const models = new ModelSync(store.models, (device) => config().devices.get(device)?.yang_dir);
   const sessions = new Sessions(pool, config);
+  let isSearchable = await workflows.isSearchable().catch(() => false);
   const worker = await Worker.create({
     connection,
     namespace: temporal.namespace,
     taskQueue: temporal.task_queue,
     workflowBundle: { codePath: BUNDLE },
-    activities: createActivities({ config, store, models, sessions }),
+    activities: createActivities({ config, store, models, sessions, isSearchable: () => isSearchable }),
     // Transactions that queue for a device must leave room for the one that has it.
     maxConcurrentActivityTaskExecutions: 2000,
     maxHeartbeatThrottleInterval: "1s",
@@ -68,6 +69,7 @@ export async function startWorker(watched: () => Config, address: string): Promi
     worker.run().finally(() => stopped.abort()),
     repeatedly("The sweep", () => sweep(store, workflows)),
     repeatedly("Dropping old sessions", () => sessions.dropOvertaken()),
+    repeatedly("Looking for the search attributes", async () => void (isSearchable = await workflows.isSearchable())),
     repeatedly("The webhook", () => sendNotices(store, config())),
   ]);
   return {

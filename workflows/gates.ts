@@ -2,11 +2,15 @@
 import { condition, defineSignal, setHandler } from "@temporalio/workflow";
 import { type Gate, WAKE_SIGNAL } from "../lib/ir/messages.js";
 import { steps } from "./activities.js";
+import type { Board } from "./board.js";
 
 export class Gates {
   private woken = false;
 
-  constructor(private readonly key: string) {
+  constructor(
+    private readonly key: string,
+    private readonly board: Board,
+  ) {
     setHandler(defineSignal(WAKE_SIGNAL), () => this.wake());
   }
 
@@ -16,9 +20,10 @@ export class Gates {
 
   /** False if the transaction was stopped while it waited. */
   async pass(gate: Gate): Promise<boolean> {
+    this.board.waitAt(gate);
     for (;;) {
       this.woken = false;
-      const seen = await steps.lookAtGate(this.key, gate);
+      const seen = await steps.lookAtGate.executeWithOptions({ summary: `Wait: ${gate.kind}` }, [this.key, gate]);
       if (seen.state !== "shut") return seen.state === "open";
       if (seen.lookAt === undefined) await condition(() => this.woken);
       else await condition(() => this.woken, Math.max(1, seen.lookAt - Date.now()));
@@ -27,8 +32,9 @@ export class Gates {
 
   /** False if the transaction was stopped while it queued. */
   async lease(undoing: boolean): Promise<boolean> {
+    this.board.announce("Waiting for its devices");
     for (;;) {
-      const state = await steps.lease(this.key, undoing);
+      const state = await steps.lease.executeWithOptions({ summary: "Queue for the devices" }, [this.key, undoing]);
       if (state !== "queued") return state === "held";
     }
   }

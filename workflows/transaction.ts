@@ -10,29 +10,58 @@ import { CancellationScope, continueAsNew, workflowInfo } from "@temporalio/work
 import type { Gate, Outcome, Outline, Progress, StageOutline, Task, TransactionInput } from "../lib/ir/messages.js";
 import type { Status } from "../lib/ir/report/report.js";
 import { local, steps } from "./activities.js";
+import { Board } from "./board.js";
 import { Gates } from "./gates.js";
 
-type Step = (task: Task) => Promise<Outcome>;
+/** The steps that run by batch, and what the UI says of a batch during and after each. */
+const STEPS = {
+  call: ["calling", "called"],
+  apply: ["applying", "applied"],
+  verify: ["verifying", "verified"],
+  confirm: ["confirming", "confirmed"],
+  save: ["saving", "saved"],
+  undo: ["undoing", "undone"],
+  compensate: ["compensating", "compensated"],
+} as const;
+
+type Step = keyof typeof STEPS;
+
+/** Temporal refuses a summary above 400 bytes. */
+const MOST_SUMMARY = 120;
 
 class Saga {
+  readonly board = new Board();
   readonly gates: Gates;
 
   constructor(private readonly key: string) {
-    this.gates = new Gates(key);
+    this.gates = new Gates(key, this.board);
   }
 
   /** Steps 1 and 2. Undefined if there is nothing to run. */
   async plan(): Promise<Progress | undefined> {
     let since = Date.now();
     for (;;) {
-      const planning = await steps.plan(this.key, since);
+      this.board.announce("Planning, once it has its devices");
+      const planning = await steps.plan.executeWithOptions({ summary: "Validate, queue and read" }, [this.key, since]);
       if (planning.next === "run") return planning.progress;
       if (planning.next === "finish") return undefined;
       if (planning.next === "wait") {
+        this.board.caption = planning.caption;
         if (!(await this.gates.pass(planning.gate))) return undefined;
         since = Date.now();
       }
     }
+  }
+
+  private async runBatch(step: Step, task: Task): Promise<Outcome> {
+    const { stage, batch } = task;
+    const [during, after] = STEPS[step];
+    const devices = this.board.caption?.devices?.[`${stage}/${batch}`]?.replaceAll("`", "") ?? `batch ${batch + 1}`;
+    this.board.mark(stage, batch, during);
+    const summary = `Stage ${stage + 1}: ${devices}`.slice(0, MOST_SUMMARY);
+    const outcome = await steps[step].executeWithOptions({ summary }, [task]);
+    this.board.mark(stage, batch, outcome === "done" ? after : `${outcome} while ${during}`);
+    return outcome;
   }
 
   /** Returns a function that runs a step on every batch of a stage, and waits for them all. */
@@ -43,7 +72,9 @@ class Saga {
     const since = Date.now();
     return async (step) => {
       const outcomes = await Promise.all(
-        Array.from({ length: batches }, (_, batch) => step({ key: this.key, stage, batch, since, allowance })),
+        Array.from({ length: batches }, (_, batch) =>
+          this.runBatch(step, { key: this.key, stage, batch, since, allowance }),
+        ),
       );
       return (
         outcomes.find((outcome) => outcome === "failed") ?? outcomes.find((outcome) => outcome === "lapsed") ?? "done"
@@ -52,23 +83,23 @@ class Saga {
   }
 
   /** Steps 3 to 5. A device that has rolled back by itself, after a reboot or an outage, goes through them again. */
-  private async runStage(index: number, stage: StageOutline): Promise<boolean> {
+  private async runStage(index: number, stage: StageOutline, total: number): Promise<boolean> {
+    this.board.announce(`Stage ${index + 1} of ${total}`);
     const onAll = this.batches(index, stage);
     let outcome: Outcome;
     do {
-      outcome = await onAll(stage.kind === "write" ? steps.apply : steps.call);
-      if (outcome === "done" && stage.verify) outcome = await onAll(steps.verify);
-      if (outcome === "done" && stage.kind === "write") outcome = await onAll(steps.confirm);
+      outcome = await onAll(stage.kind === "write" ? "apply" : "call");
+      if (outcome === "done" && stage.verify) outcome = await onAll("verify");
+      if (outcome === "done" && stage.kind === "write") outcome = await onAll("confirm");
     } while (outcome === "lapsed");
     return outcome === "done";
   }
 
   /** Step 6 for one stage. Returns whether nothing is left of it. */
   private async undoStage(index: number, stage: StageOutline): Promise<boolean> {
-    const undone = stage.kind === "write" ? await this.batches(index, stage)(steps.undo) : "done";
-    const compensated = stage.compensation
-      ? await this.batches(index, { ...stage, batches: 1 })(steps.compensate)
-      : "done";
+    this.board.announce(`Undoing stage ${index + 1}`);
+    const undone = stage.kind === "write" ? await this.batches(index, stage)("undo") : "done";
+    const compensated = stage.compensation ? await this.batches(index, { ...stage, batches: 1 })("compensate") : "done";
     return undone === "done" && compensated === "done";
   }
 
@@ -76,14 +107,14 @@ class Saga {
     return (await this.gates.pass({ ...gate, since: Date.now() })) && this.gates.lease(false);
   }
 
-  private async forward(index: number, stage: StageOutline, { hold }: Outline): Promise<boolean> {
+  private async forward(index: number, stage: StageOutline, { hold, stages }: Outline): Promise<boolean> {
     const { pause } = stage;
     const gate =
       pause === "approval"
         ? { kind: "promotion" as const }
         : { kind: "pause" as const, until: Date.now() + (pause ?? 0) * 1000 };
     if (pause && !(await this.wait({ ...gate, stage: index }))) return false;
-    while (!(await this.runStage(index, stage))) {
+    while (!(await this.runStage(index, stage, stages.length))) {
       const mayHold = hold && stage.kind === "write" && (await this.undoStage(index, stage));
       if (!mayHold || !(await this.wait({ kind: "hold", stage: index }))) return false;
     }
@@ -92,18 +123,19 @@ class Saga {
 
   /** One history cannot hold thousands of stages. */
   private async checkpoint(progress: Progress): Promise<void> {
-    if (workflowInfo().continueAsNewSuggested) await continueAsNew<typeof transaction>({ key: this.key, progress });
+    const input = { key: this.key, progress: { ...progress, caption: this.board.caption } };
+    if (workflowInfo().continueAsNewSuggested) await continueAsNew<typeof transaction>(input);
   }
 
-  async run({ outline, stage: first, undoing }: Progress): Promise<void> {
+  async run({ outline, stage: first, undoing, caption }: Progress): Promise<void> {
+    this.board.caption = caption;
     let index = first;
     if (!undoing) {
       for (let stage; (stage = outline.stages[index]) && (await this.forward(index, stage, outline));) {
         await this.checkpoint({ outline, stage: ++index, undoing });
       }
       const isThrough = index === outline.stages.length;
-      if (isThrough && (await this.batches(index, { batches: outline.saves, allowance: 0 })(steps.save)) === "done")
-        return;
+      if (isThrough && (await this.batches(index, { batches: outline.saves, allowance: 0 })("save")) === "done") return;
     }
     await this.gates.lease(true);
     for (index = Math.min(index, outline.stages.length - 1); index >= 0; index--) {
@@ -125,6 +157,6 @@ export async function transaction({ key, progress }: TransactionInput): Promise<
     const isContinued = continuedFromExecutionRunId !== undefined && attempt === 1 && !cronSchedule;
     const start = isContinued && progress ? progress : await saga.plan();
     if (start) await saga.run(start);
-    return local.finish(key);
+    return saga.board.end(await local.finish.executeWithOptions({ summary: "Store the report" }, [key]));
   });
 }

@@ -1,6 +1,9 @@
 // The last step: the report is made from the journal and stored, and the leases go.
+import type { Ending } from "../../lib/ir/messages.js";
 import { buildReport } from "../../lib/ir/report/build.js";
-import { isFinished, type Status } from "../../lib/ir/report/report.js";
+import { plain, reportCaption } from "../../lib/ir/report/caption.js";
+import { isFinished, type Report, type Status } from "../../lib/ir/report/report.js";
+import { searchable } from "../../lib/ir/search-attributes.js";
 import { resolutionOf, type Transaction } from "../../lib/ir/transaction.js";
 import type { Dependencies } from "../dependencies.js";
 import { conclude } from "./conclude.js";
@@ -10,20 +13,33 @@ export async function storeReport(
   dependencies: Dependencies,
   transaction: Transaction,
   from?: readonly Status[],
-): Promise<Status> {
+): Promise<Report> {
   const { store, config } = dependencies;
   const { key } = transaction;
   const [plan, entries] = await Promise.all([store.transactions.plan(key), store.units.entries(key)]);
   const report = buildReport({ transaction, plan, entries, open: store.models.opener(config()) }, true);
   await conclude(dependencies, transaction, report, { from });
-  return report.status;
+  return report;
 }
 
-export async function finish(dependencies: Dependencies, key: string): Promise<Status> {
+function endingOf({ isSearchable }: Dependencies, { state }: Transaction, report: Report): Ending {
+  const results = Object.values(report.details).flatMap((step) => step.results);
+  const devices = new Set([...report.errors, ...results].flatMap((each) => each.devices ?? []));
+  return {
+    status: report.status,
+    summary: plain(report.summary),
+    caption: reportCaption(report),
+    search: isSearchable() ? searchable(state.caller.name, [...devices]) : undefined,
+  };
+}
+
+export async function finish(dependencies: Dependencies, key: string): Promise<Ending> {
   const { store } = dependencies;
   const transaction = await findUnfinished(dependencies, key);
-  const earlier = transaction ? undefined : await store.transactions.find("key", key);
-  if (!transaction) return earlier && isFinished(earlier) ? earlier.status : "rejected";
-  if (resolutionOf(transaction) === "accept") await store.units.acceptDoubt(key);
-  return storeReport(dependencies, transaction);
+  if (transaction) {
+    if (resolutionOf(transaction) === "accept") await store.units.acceptDoubt(key);
+    return endingOf(dependencies, transaction, await storeReport(dependencies, transaction));
+  }
+  const [earlier, report] = await Promise.all([store.transactions.find("key", key), store.transactions.report(key)]);
+  return earlier && report && isFinished(earlier) ? endingOf(dependencies, earlier, report) : { status: "rejected" };
 }

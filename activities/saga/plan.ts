@@ -1,8 +1,9 @@
 // Step 1, Plan: validate, take the leases, read the before-image, project it, and store all that before any write.
 import { type IrError, isRefusal, mergeErrors } from "../../lib/ir/errors.js";
-import type { Planning } from "../../lib/ir/messages.js";
+import type { Caption, Planning } from "../../lib/ir/messages.js";
 import { Layout, nextPromotion } from "../../lib/ir/plan/stages.js";
 import { isComplete, unplanned } from "../../lib/ir/report/build.js";
+import { planCaption, reportCaption } from "../../lib/ir/report/caption.js";
 import { planParts } from "../../lib/ir/report/preview.js";
 import { type Order, type Plan, resolutionOf, type Transaction } from "../../lib/ir/transaction.js";
 import type { Dependencies } from "../dependencies.js";
@@ -20,9 +21,9 @@ import { Survey } from "./survey.js";
 
 const FINISH: Planning = { next: "finish" };
 
-const fromTheStart = ({ outline }: Plan): Planning => ({
+const fromTheStart = ({ outline }: Plan, caption?: Caption): Planning => ({
   next: "run",
-  progress: { outline, stage: 0, undoing: false },
+  progress: { outline, stage: 0, undoing: false, caption },
 });
 
 /** A workflow that finds a plan is a retry, or takes over from one that was terminated or needs attention. */
@@ -73,7 +74,7 @@ async function keep(
       audit(dependencies, transaction, "plan", { delta, preconditions: preview?.().preconditions, compensation }),
   ]);
   // Otherwise an earlier attempt's plan stands, and the next round finds it.
-  return isOurs ? fromTheStart(plan) : { next: "queue" };
+  return isOurs ? fromTheStart(plan, planCaption(layout.units, delta)) : { next: "queue" };
 }
 
 async function planToApply(
@@ -104,7 +105,10 @@ async function planToApply(
     warnings: draft.warnings,
   };
   const gate = await seekApproval(dependencies, transaction, plan, layout.units);
-  if (gate) return { next: "wait", gate };
+  if (gate) {
+    const proposal = await dependencies.store.transactions.report(transaction.key);
+    return { next: "wait", gate, caption: proposal && reportCaption(proposal) };
+  }
   return isEarly ? toWindow() : keep(dependencies, transaction, plan, layout, draft);
 }
 

@@ -115,13 +115,14 @@ function methodLines({ datastore, messages, compensation, limitations }: Preview
 
 /** `brief` leaves out how a previewed change would be carried out. */
 export function reportLines(report: Preview, brief = false): Line[] {
-  const { transaction_id, status, summary, details, left } = report;
+  const { transaction_id, status, summary, details, left, workflow_url } = report;
   return [
     ...planLines(report),
     ...(brief ? [] : methodLines(report)),
     ...Object.entries(details).flatMap(stepLines),
     ...section("Left", left?.flatMap(leftLines)),
     ...problemLines(report),
+    ...(workflow_url && status !== "previewed" ? [paint("dim", workflow_url)] : []),
     status === "previewed" ? summary : [statusWord(status), paint("dim", ` ${transaction_id}`), ` ${summary}`],
   ];
 }

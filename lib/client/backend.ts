@@ -71,6 +71,14 @@ export class Backend {
     return (await ensureEngine(config, this.onProgress)).address;
   }
 
+  /** The list of workflows in Temporal's UI, if its address is known. This starts no engine. */
+  async workflowsPage(): Promise<string | undefined> {
+    const config = this.config();
+    const { address, ui, namespace } = config.temporal;
+    const site = address ? ui : (await (await import("../engine/engine.js")).engineStatus(config))?.temporal.ui;
+    return site && `${site.replace(/\/$/, "")}/namespaces/${namespace}/workflows`;
+  }
+
   async workflows(): Promise<Workflows> {
     const [address, { Workflows }] = await Promise.all([this.address(), import("./workflows.js")]);
     const { temporal } = this.config();

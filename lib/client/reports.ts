@@ -42,6 +42,12 @@ async function reportOf(backend: Backend, transaction: Transaction): Promise<Pre
   return buildReport({ transaction, plan, entries, open: models.opener(backend.config()) }, false);
 }
 
+/** Temporal's UI shows everyone's transactions, so only those who may see them all are told where it is. */
+async function linkTo(backend: Backend, key: string): Promise<Pick<Preview, "workflow_url">> {
+  const page = backend.rights().has("all_transactions") ? await backend.workflowsPage() : undefined;
+  return page ? { workflow_url: `${page}/${encodeURIComponent(key)}` } : {};
+}
+
 export async function awaitReport(
   backend: Backend,
   key: string,
@@ -54,7 +60,7 @@ export async function awaitReport(
     if (!transaction) throw new UserError("The transaction is no longer in the store.");
     const waited = Date.now() - started;
     if (transaction.status !== "running" || waited >= seconds * 1000 || signal?.aborted)
-      return reportOf(backend, transaction);
+      return { ...(await reportOf(backend, transaction)), ...(await linkTo(backend, key)) };
     if (Date.now() >= tendAt) {
       // Brings the engine back if it has died.
       await backend.address();

@@ -27,7 +27,11 @@ async function preview(backend: Backend, request: Request, wait: Wait, wire?: bo
   // The worker checks everything again; this only spares the caller the wait.
   const known = await checkOffline(backend, request, request.errors.length > 0);
   if (known.errors.length > 0) return refuse(backend, request, known);
-  const key = await submit(backend, { operationIr: request.source, dryRun: true, wire }, { writes: false });
+  const key = await submit(
+    backend,
+    { operationIr: request.source, dryRun: true, wire },
+    { writes: false, operations: request.operations },
+  );
   return awaitReport(backend, key, wait);
 }
 

@@ -1,6 +1,13 @@
 // Starts and signals naim's workflows. Loading Temporal's client takes a while, so import this only when needed.
 import { randomUUID } from "node:crypto";
-import { Client, Connection, WorkflowNotFoundError } from "@temporalio/client";
+import {
+  Client,
+  Connection,
+  isGrpcServiceError,
+  ServiceError,
+  WorkflowNotFoundError,
+  type WorkflowOptions,
+} from "@temporalio/client";
 import type { Config } from "../config/config.js";
 import { UserError } from "../config/user-error.js";
 import {
@@ -11,9 +18,26 @@ import {
   WAKE_SIGNAL,
   WORKFLOWS,
 } from "../ir/messages.js";
+import { count } from "../ir/report/report.js";
+import { SEARCH_ATTRIBUTES, type Searchable } from "../ir/search-attributes.js";
 
 /** A workflow task on a worker that has died is given to another after this. */
 const WORKFLOW_TASK_TIMEOUT = "4s";
+
+const INVALID_ARGUMENT = 3;
+
+/** Numbers of temporal.api.enums.v1.IndexedValueType. */
+const INDEXED_TYPES = { KEYWORD: 2, KEYWORD_LIST: 7 };
+
+/** How a transaction appears in Temporal's UI from its start. */
+export interface Label extends Searchable {
+  readonly summary: string;
+}
+
+function isInvalid(error: unknown): boolean {
+  const cause = error instanceof ServiceError ? error.cause : error;
+  return isGrpcServiceError(cause) && Number(cause.code) === INVALID_ARGUMENT;
+}
 
 export class Workflows {
   private constructor(
@@ -31,14 +55,42 @@ export class Workflows {
   }
 
   /** Does nothing if the transaction's workflow is running. */
-  async start(key: string): Promise<void> {
+  async start(key: string, label?: Label): Promise<void> {
     const input: TransactionInput = { key };
-    await this.client.workflow.start(WORKFLOWS.transaction, {
-      workflowId: key,
-      taskQueue: this.taskQueue,
-      args: [input],
-      workflowIdConflictPolicy: "USE_EXISTING",
-      workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT,
+    const start = (more: Partial<WorkflowOptions>): Promise<unknown> =>
+      this.client.workflow.start(WORKFLOWS.transaction, {
+        workflowId: key,
+        taskQueue: this.taskQueue,
+        args: [input],
+        workflowIdConflictPolicy: "USE_EXISTING",
+        workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT,
+        staticSummary: label?.summary ?? "Taken up again, after a fault or by an operator",
+        ...more,
+      });
+    const typedSearchAttributes = label && [
+      { key: SEARCH_ATTRIBUTES.principal, value: label.principal },
+      ...(label.devices.length > 0 ? [{ key: SEARCH_ATTRIBUTES.device, value: [...label.devices] }] : []),
+    ];
+    // A cluster that lacks the attributes refuses them.
+    await start({ typedSearchAttributes }).catch((error: unknown) =>
+      isInvalid(error) ? start({}) : Promise.reject(error),
+    );
+  }
+
+  /** Asks by way of a query, since Temporal Cloud does not let clients list search attributes. */
+  async isSearchable(): Promise<boolean> {
+    const terms = Object.values(SEARCH_ATTRIBUTES).map(({ name }) => `${name} = "-"`);
+    return this.client.workflow.count([`WorkflowId = "-"`, ...terms].join(" AND ")).then(
+      () => true,
+      (error: unknown) => (isInvalid(error) ? false : Promise.reject(error)),
+    );
+  }
+
+  async addSearchAttributes(): Promise<void> {
+    const types = Object.values(SEARCH_ATTRIBUTES).map(({ name, type }) => [name, INDEXED_TYPES[type]]);
+    await (this.client.connection as Connection).operatorService.addSearchAttributes({
+      namespace: this.client.options.namespace,
+      searchAttributes: Object.fromEntries(types),
     });
   }
 
@@ -56,19 +108,20 @@ export class Workflows {
   }
 
   sync(input: SyncInput): Promise<SyncFailure[]> {
-    return this.execute("sync", input);
+    return this.execute("sync", input, `Fetch the YANG of ${count(input.devices.length, "device")}`);
   }
 
   check(devices: readonly string[]): Promise<DeviceCheck[]> {
-    return this.execute("check", devices);
+    return this.execute("check", devices, `Check ${count(devices.length, "device")}`);
   }
 
-  private execute<Result>(kind: "sync" | "check", input: unknown): Promise<Result> {
+  private execute<Result>(kind: "sync" | "check", input: unknown, staticSummary: string): Promise<Result> {
     return this.client.workflow.execute(WORKFLOWS[kind], {
       workflowId: `${kind}-${randomUUID()}`,
       taskQueue: this.taskQueue,
       args: [input],
       workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT,
+      staticSummary,
       workflowExecutionTimeout: "30 minutes",
     });
   }

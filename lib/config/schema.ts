@@ -51,6 +51,7 @@ export const configSchema = {
           description: "HOST:PORT of an outside Temporal server, with no scheme",
         },
         namespace: { ...name, default: "default" },
+        ui: { type: "string", pattern: "^https?://[^\\s@?#]+$", description: "the http or https URL of its UI" },
         task_queue: { ...text, default: "naim" },
         program: { ...text, description: "The path of the temporal program, for the embedded engine." },
       },

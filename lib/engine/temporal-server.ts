@@ -27,6 +27,9 @@ const DYNAMIC_CONFIG = {
   "frontend.enableServerVersionCheck": false,
 };
 
+/** Given at the start, they hold from the first workflow on. A worker would add them only a moment later. */
+const SEARCH_ATTRIBUTES = ["NaimDevice=KeywordList", "NaimPrincipal=Keyword", "NaimOutcome=Keyword"];
+
 /** Only versions whose UI fetches news have this flag. */
 const NO_NEWS = "--ui-disable-news-fetch";
 
@@ -71,6 +74,7 @@ export class TemporalServer implements Service {
       `--ui-port=${ports.ui}`,
       `--db-filename=${DATABASE}`,
       `--namespace=${this.launch.namespace}`,
+      ...SEARCH_ATTRIBUTES.map((attribute) => `--search-attribute=${attribute}`),
       ...Object.entries(PRAGMAS).map((pragma) => `--sqlite-pragma=${pragma.join("=")}`),
       ...Object.entries(DYNAMIC_CONFIG).map(([key, value]) => `--dynamic-config-value=${key}=${JSON.stringify(value)}`),
       ...(this.optionalFlags ?? []),

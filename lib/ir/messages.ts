@@ -1,6 +1,8 @@
 // What passes between clients, workflows and activities. Temporal's history is open to anyone who can reach its UI,
-// so these hold only keys and counts: requests, data and reports stay in the store.
+// so these hold only keys, counts and short redacted captions: requests, data and reports stay in the store.
 import type { IrError } from "./errors.js";
+import type { Status } from "./report/report.js";
+import type { Searchable } from "./search-attributes.js";
 
 export const WORKFLOWS = { transaction: "transaction", sync: "syncModels", check: "checkDevices" } as const;
 
@@ -27,11 +29,27 @@ export interface Outline {
   readonly hold: boolean;
 }
 
+/** Markdown for Temporal's UI. */
+export interface Caption {
+  readonly text: string;
+  /** Those of the first batches, by "STAGE/BATCH". */
+  readonly devices?: Readonly<Record<string, string>>;
+}
+
+export interface Ending {
+  readonly status: Status;
+  readonly summary?: string;
+  readonly caption?: Caption;
+  /** Absent if the cluster lacks the search attributes. */
+  readonly search?: Searchable;
+}
+
 /** Where a saga stands. It is all that a workflow needs to continue as new. */
 export interface Progress {
   readonly outline: Outline;
   readonly stage: number;
   readonly undoing: boolean;
+  readonly caption?: Caption;
 }
 
 export interface TransactionInput {
@@ -54,7 +72,7 @@ export type GateState = { readonly state: "open" | "stopped" } | { readonly stat
 
 export type Planning =
   | { readonly next: "run"; readonly progress: Progress }
-  | { readonly next: "wait"; readonly gate: Gate }
+  | { readonly next: "wait"; readonly gate: Gate; readonly caption?: Caption }
   /** Another transaction has one of its devices. */
   | { readonly next: "queue" }
   | { readonly next: "finish" };

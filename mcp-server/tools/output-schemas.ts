@@ -47,6 +47,7 @@ const report = {
   details: { type: "object", description: "step_1, step_2 and so on: one per operation.", additionalProperties: step },
   ...findings,
   left: rows("What is not as it was, and why."),
+  workflow_url: string,
   next_cursor: text("Pass it to get_transaction for the next page."),
   continues: text("A JSON Pointer to the innermost value that began on an earlier page."),
 };

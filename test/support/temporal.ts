@@ -1,4 +1,5 @@
-import { Client, Connection } from "@temporalio/client";
+import { Client, Connection, WorkflowFailedError } from "@temporalio/client";
+import { expect } from "vitest";
 import type { Rig } from "./rig.js";
 
 /** Talks to the engine's Temporal server directly, as its UI does. */
@@ -10,7 +11,10 @@ export async function withTemporal<T>(rig: Rig, work: (client: Client) => Promis
 /** The history of each run of a workflow, first to last, once it has closed. */
 export function historiesOf(rig: Rig, workflowId: string) {
   return withTemporal(rig, async ({ workflow }) => {
-    await workflow.getHandle(workflowId).result();
+    await workflow
+      .getHandle(workflowId)
+      .result()
+      .catch((error) => expect(error).toBeInstanceOf(WorkflowFailedError));
     const histories = [await workflow.getHandle(workflowId).fetchHistory()];
     for (
       let earlier;

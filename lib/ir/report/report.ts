@@ -75,6 +75,8 @@ export interface Report {
   readonly errors: readonly IrError[];
   readonly warnings: readonly string[];
   readonly left?: readonly Left[];
+  /** Its page in Temporal's UI. */
+  readonly workflow_url?: string;
 }
 
 export const stepName = (index: number): string => `step_${index + 1}`;
