@@ -107,6 +107,7 @@ describe("init and device add", () => {
 
   it.runIf(needs("python3"))("ask on a terminal, and keep a password out of the file and off the screen", async () => {
     rmSync(rig.file);
+    writeFileSync(knownHosts, "");
     const { username, port } = rig.lab!.inventory.r3!;
     const session = (...args: string[]) => start(args, { NAIM_CONFIG: rig.file }, { terminal: true });
     const init = session("init", "--known-hosts", knownHosts);
@@ -122,7 +123,7 @@ describe("init and device add", () => {
     await add.answer("Host name", "127.0.0.1");
     await add.answer("Port", String(port));
     await add.see("host key SHA256:");
-    expect(readFileSync(knownHosts, "utf8")).not.toContain(`:${port} `);
+    expect(readFileSync(knownHosts, "utf8")).toBe("");
     await add.answer("[y/N]", "y");
     await add.see("synced r3");
     expect(await add.exited).toBe(0);
