@@ -7,10 +7,9 @@ import { SCHEMA_URI } from "../../lib/ir/schema.js";
 import { clip } from "../../lib/model/view/text.js";
 
 const ARGUMENTS = {
-  // Some hosts refuse a property with no type, and others an array with no items.
+  // Some hosts refuse a list of types, others a schema with no type at all, or an array with no items.
   operation_ir: {
-    type: ["object", "array", "string"],
-    items: { type: "object" },
+    anyOf: [{ type: "object" }, { type: "array", items: { type: "object" } }, { type: "string" }],
     description:
       "One operation, or an array that succeeds or is undone as a whole, or either as JSON text. Example: " +
       `{"operation":"update","target":"/ietf-interfaces:interfaces/interface[name='eth0']","values":{"enabled":false},"context":{"device":"r1"}}. ` +
@@ -41,7 +40,7 @@ export function inputSchema(required: Name[], optional: Name[] = []): Tool["inpu
 }
 
 // Some hosts send every argument as text.
-const ajv = new Ajv({ allErrors: true, allowUnionTypes: true, coerceTypes: true, validateSchema: false });
+const ajv = new Ajv({ allErrors: true,  coerceTypes: true, validateSchema: false });
 
 const MOST_FAULTS = 10;
 

@@ -31,11 +31,13 @@ describe("tools", () => {
   test.each(TOOLS)("$name has plain, valid schemas", ({ title, description, inputSchema, outputSchema }) => {
     expect(title).toBeTruthy();
     expect(description?.length).toBeLessThan(1024);
-    expect(JSON.stringify([inputSchema, outputSchema])).not.toMatch(/"(\$ref|oneOf|anyOf|allOf|not|const)":/);
+    expect(JSON.stringify([inputSchema, outputSchema])).not.toMatch(/"(\$ref|oneOf|allOf|not|const)":/);
+expect(inputSchema).not.toHaveProperty("anyOf");
     for (const property of Object.values<any>(inputSchema.properties ?? {})) {
-      expect(property).toMatchObject({ type: expect.anything(), description: expect.any(String) });
+      expect(property.description).toBeTruthy();
+for (const { type } of property.anyOf ?? [property]) expect(type).toBeTypeOf("string");
     }
-    for (const schema of [inputSchema, outputSchema]) new Ajv({ allowUnionTypes: true }).compile(schema!);
+    for (const schema of [inputSchema, outputSchema]) new Ajv().compile(schema!);
   });
 });
 
