@@ -37,7 +37,7 @@ const OPTIONS = {
 /** `caller` is asked at each request, since the configuration may have changed. */
 export function createServer(service: Service, caller: () => Caller): Server {
   const server = new Server({ name: "naim", title: "naim", version: VERSION }, OPTIONS);
-  const connect = (): Client => service.clientFor(caller());
+  const connect = (): Promise<Client> => service.clientFor(caller());
 
   async function answer<Result>(
     work: () => Result | Promise<Result>,
@@ -53,13 +53,15 @@ export function createServer(service: Service, caller: () => Caller): Server {
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: TOOLS.map((tool) => ToolSchema.parse(tool)) }));
   server.setRequestHandler(CallToolRequestSchema, ({ params }, extra) => callTool(service, connect, params, extra));
   server.setRequestHandler(ListResourcesRequestSchema, ({ params }) =>
-    answer(() => listResources(connect(), params?.cursor)),
+    answer(async () => listResources(await connect(), params?.cursor)),
   );
   server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: TEMPLATES }));
   server.setRequestHandler(ReadResourceRequestSchema, ({ params: { uri } }) =>
-    answer(async () => ({ contents: [await readResource(connect(), uri)] }), RESOURCE_NOT_FOUND),
+    answer(async () => ({ contents: [await readResource(await connect(), uri)] }), RESOURCE_NOT_FOUND),
   );
-  server.setRequestHandler(CompleteRequestSchema, ({ params }) => answer(() => complete(connect(), params)));
+  server.setRequestHandler(CompleteRequestSchema, ({ params }) =>
+    answer(async () => complete(await connect(), params)),
+  );
   server.setRequestHandler(ListPromptsRequestSchema, listPrompts);
   server.setRequestHandler(GetPromptRequestSchema, ({ params }) => answer(() => getPrompt(params)));
   return server;

@@ -17,9 +17,11 @@ export class Service {
   readonly shelf: Shelf;
   private readonly waits = new Set<AbortController>();
   private isClosing = false;
+  private client: Promise<Client> | undefined;
 
   constructor(
-    private readonly client: Client,
+    /** Called on first need: the client takes longer to load than all that the first answers need. */
+    private readonly open: () => Promise<Client>,
     readonly config: () => Config,
     /** For the operator. */
     readonly log: (line: string) => void,
@@ -27,13 +29,19 @@ export class Service {
     this.shelf = new Shelf(config);
   }
 
-  clientFor(caller: Caller): Client {
-    return this.client.as(caller);
+  async clientFor(caller: Caller): Promise<Client> {
+    return (await this.connect()).as(caller);
+  }
+
+  async close(): Promise<void> {
+    await (await this.client)?.close();
   }
 
   /** A failure is only logged, since the first request that needs the engine meets it again. */
   warmUp(): void {
-    this.client.warmUp().catch((error: unknown) => this.log(`naim: ${(error as Error).message}`));
+    this.connect()
+      .then((client) => client.warmUp())
+      .catch((error: unknown) => this.log(`naim: ${(error as Error).message}`));
   }
 
   /** Has every wait return what it knows so far. The transactions go on. */
@@ -53,5 +61,9 @@ export class Service {
     } finally {
       this.waits.delete(wait);
     }
+  }
+
+  private connect(): Promise<Client> {
+    return (this.client ??= this.open());
   }
 }

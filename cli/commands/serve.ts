@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { Address } from "../../mcp-server/http/listen.js";
 import type { Service } from "../../mcp-server/service.js";
-import { print, progress } from "../output.js";
+import { globalOptions, print, progress } from "../output.js";
 import { withExamples } from "../usage.js";
 
 const LAST_PORT = 65_535;
@@ -27,15 +27,22 @@ export function register(program: Command): void {
     .description("run the MCP server, on standard input and output unless --http is given")
     .option("--http <[host:]port>", "serve Streamable HTTP at /mcp (default host: 127.0.0.1)", parseAddress)
     .action(async ({ http }: { http?: Address }, command: Command) => {
-      const [{ withClient }, { Service }, { serveStdio }] = await Promise.all([
-        import("../connect.js"),
+      const [{ watchConfig }, { Service }, { serveStdio }] = await Promise.all([
+        import("../../lib/config/config.js"),
         import("../../mcp-server/service.js"),
         import("../../mcp-server/stdio.js"),
       ]);
-      await withClient(command, (client, json, config) => {
-        const service = new Service(client, config, progress);
-        return http ? serveHttp(service, http, json) : serveStdio(service);
-      });
+      const { config: file, json } = globalOptions(command);
+      const config = watchConfig(file);
+      // A broken file stops the start.
+      config();
+      const service = new Service(
+        async () => (await import("../../lib/client/client.js")).Client.open(config, progress),
+        config,
+        progress,
+      );
+      await (http ? serveHttp(service, http, json) : serveStdio(service));
+      await service.close();
       // The engine may still be starting, and needs no help with that.
       process.exit();
     });

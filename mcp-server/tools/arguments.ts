@@ -40,7 +40,7 @@ export function inputSchema(required: Name[], optional: Name[] = []): Tool["inpu
 }
 
 // Some hosts send every argument as text.
-const ajv = new Ajv({ allErrors: true,  coerceTypes: true, validateSchema: false });
+const ajv = new Ajv({ allErrors: true, coerceTypes: true, validateSchema: false });
 
 const MOST_FAULTS = 10;
 

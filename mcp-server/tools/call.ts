@@ -32,7 +32,7 @@ function progressTo({ _meta, sendNotification }: Extra): Wait["onReport"] {
 
 export async function callTool(
   service: Service,
-  connect: () => Client,
+  connect: () => Promise<Client>,
   { name, arguments: given = {} }: CallToolRequest["params"],
   extra: Extra,
 ): Promise<CallToolResult> {
@@ -42,7 +42,7 @@ export async function callTool(
     throw rpcError(ErrorCode.InvalidParams, `There is no such tool. The tools are ${names}.`);
   }
   try {
-    const [client, args, onReport] = [connect(), readArguments(tool, given), progressTo(extra)];
+    const [client, args, onReport] = [await connect(), readArguments(tool, given), progressTo(extra)];
     return await service.waiting(extra.signal, (signal) =>
       tool.run({ service, client, wait: { signal, onReport } }, args),
     );

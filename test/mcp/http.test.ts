@@ -29,7 +29,11 @@ afterEach(async () => {
 
 async function start(settings: object, host = "127.0.0.1") {
   rig.configure({}, settings);
-  service = new Service(rig.client, rig.config, () => {});
+  service = new Service(
+    async () => rig.client,
+    rig.config,
+    () => {},
+  );
   return (listener = await listen(service, { host, port: 0 }));
 }
 

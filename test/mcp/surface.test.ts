@@ -32,10 +32,10 @@ describe("tools", () => {
     expect(title).toBeTruthy();
     expect(description?.length).toBeLessThan(1024);
     expect(JSON.stringify([inputSchema, outputSchema])).not.toMatch(/"(\$ref|oneOf|allOf|not|const)":/);
-expect(inputSchema).not.toHaveProperty("anyOf");
+    expect(inputSchema).not.toHaveProperty("anyOf");
     for (const property of Object.values<any>(inputSchema.properties ?? {})) {
       expect(property.description).toBeTruthy();
-for (const { type } of property.anyOf ?? [property]) expect(type).toBeTypeOf("string");
+      for (const { type } of property.anyOf ?? [property]) expect(type).toBeTypeOf("string");
     }
     for (const schema of [inputSchema, outputSchema]) new Ajv().compile(schema!);
   });

@@ -63,11 +63,14 @@ function nodesOf(expr: Expr, context: Context): NodeSet {
   return valueOf(expr, context) as NodeSet;
 }
 
+const sizeOf = (result: Result): number => (Array.isArray(result) ? result.length : 0);
+
 function operate({ operator, left, right, module }: Binary, context: Context): Result {
   const a = valueOf(left, context);
   if (operator === "or") return asBoolean(a) || asBoolean(valueOf(right, context));
   if (operator === "and") return asBoolean(a) && asBoolean(valueOf(right, context));
   const b = valueOf(right, context);
+  context.node.view.spend?.(sizeOf(a) + sizeOf(b));
   switch (operator) {
     case "|":
       return inDocumentOrder((a as NodeSet).concat(b as NodeSet));
@@ -104,7 +107,6 @@ const isConstant = memo((path: PathExpr) => !usesCurrent(path));
 function followOnce(path: PathExpr, context: Context): NodeSet {
   const { root } = context.node;
   const nodes = root.selections?.get(path) ?? follow(path, context);
-  root.view.spend?.(nodes.length);
   // A small result may rest on a default whose when is still being evaluated.
   if (nodes.length > FEW) (root.selections ??= new Map()).set(path, nodes);
   return nodes;
