@@ -3,7 +3,7 @@ import type { Session } from "../../lib/devices/session.js";
 import { destinationOf } from "../../lib/ir/bind/datastore.js";
 import { fail } from "../../lib/ir/errors.js";
 import type { Rollback } from "../../lib/ir/journal.js";
-import { driftOf, hasWritten, isGone, valueIn } from "../../lib/ir/plan/effect.js";
+import { driftOf, hasWritten, isGone, isThere, valueIn } from "../../lib/ir/plan/effect.js";
 import { guardedPaths, readPaths } from "../../lib/ir/plan/footprint.js";
 import { brief, deltaOf, describeChange, showPath } from "../../lib/ir/report/delta.js";
 import { isSecret } from "../../lib/model/annotations/secret.js";
@@ -128,9 +128,11 @@ async function applyOnce(run: Commit): Promise<void> {
   const session = await run.session();
   await requireSameModel(run, session);
   const wasSent = run.journal.state === "committing";
+  const mayHaveLostStages =
+    session.traits.startup && unit.stage > 0 && !(wasSent && isThere(standings(run, await readEvidence(run, session))));
+  if (mayHaveLostStages) await makeUpForRestart(run, session, (await siblingsOf(run)).earlier);
   // A pending commit can keep us from locking, so look first.
   if (wasSent && session.traits.confirmedCommit === "persist" && (await findLostCommit(run, session))) return;
-  if (session.traits.startup && unit.stage > 0) await makeUpForRestart(run, session, (await siblingsOf(run)).earlier);
   if (unit.changes.length === 0) {
     await requireAsPlanned(run, await readTouched(run, session));
     return run.record({ state: "done", session: undefined });

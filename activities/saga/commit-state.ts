@@ -7,6 +7,7 @@ import { evidencePaths, revert, type Standing, standingOf } from "../../lib/ir/p
 import type { WriteWork } from "../../lib/ir/plan/unit.js";
 import { type Change, toEdits } from "../../lib/model/data/diff.js";
 import { applyEdits } from "../../lib/model/data/draft.js";
+import { formatPath } from "../../lib/model/data/path.js";
 import type { Tree } from "../../lib/model/data/tree.js";
 import { isDeviceError } from "../device/failure.js";
 import { pause } from "../device/persevere.js";
@@ -18,7 +19,15 @@ export type Commit = Run<WriteWork>;
 /** Some devices notice that a timer has run out only after a second of silence. */
 const QUIET_MS = 2000;
 
-export const changesOf = ({ journal, unit }: Entry<WriteWork>): readonly Change[] => journal.changes ?? unit.changes;
+const placeOf = ({ path, order }: Change): string => `${order} ${formatPath(path)}`;
+
+/** After an undo, only what it left: earlier stages have been undone since, and the rest may look like ours again. */
+export function changesOf({ journal, unit }: Entry<WriteWork>): readonly Change[] {
+  const changes = journal.changes ?? unit.changes;
+  if (journal.state !== "undone") return changes;
+  const left = new Set(journal.left?.map(({ change }) => change && placeOf(change)));
+  return changes.filter((change) => left.has(placeOf(change)));
+}
 
 /** The transaction's commits on this device in earlier and in later stages, in order. */
 export async function siblingsOf({ attempt, unit }: Commit): Promise<Record<"earlier" | "later", Entry<WriteWork>[]>> {

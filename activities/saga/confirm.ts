@@ -3,6 +3,7 @@ import type { Session } from "../../lib/devices/session.js";
 import { fail } from "../../lib/ir/errors.js";
 import type { Rollback } from "../../lib/ir/journal.js";
 import type { Outcome } from "../../lib/ir/messages.js";
+import { isThere } from "../../lib/ir/plan/effect.js";
 import { isDeviceError } from "../device/failure.js";
 import { candidateState, lockForEdit, unlock } from "./candidate.js";
 import {
@@ -25,8 +26,7 @@ type Ending = "confirmed" | "cancelled" | "somehow";
 async function isInPlace(run: Commit, session: Session, ending: Ending): Promise<boolean> {
   if (ending === "cancelled") return false;
   const stood = standings(run, await readEvidence(run, session));
-  const fits = stood.every((standing) => standing === "after" || standing === "either");
-  return fits && (ending === "confirmed" || stood.includes("after"));
+  return isThere(stood) || (ending === "confirmed" && stood.every((standing) => standing === "either"));
 }
 
 /** Whether the device accepted the confirming commit. */

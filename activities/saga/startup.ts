@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Session } from "../../lib/devices/session.js";
 import { fail } from "../../lib/ir/errors.js";
 import type { Entry } from "../../lib/ir/journal.js";
-import { evidencePaths, replay } from "../../lib/ir/plan/effect.js";
+import { evidencePaths, isGone, replay } from "../../lib/ir/plan/effect.js";
 import type { WriteWork } from "../../lib/ir/plan/unit.js";
 import { showPath } from "../../lib/ir/report/delta.js";
 import { isSecret } from "../../lib/model/annotations/secret.js";
@@ -12,7 +12,7 @@ import { type InstancePath, nodeAt } from "../../lib/model/data/path.js";
 import type { Tree } from "../../lib/model/data/tree.js";
 import { walk } from "../../lib/model/data/walk.js";
 import type { Model } from "../../lib/model/schema.js";
-import { changesOf, type Commit, intendedBy, standings } from "./commit-state.js";
+import { changesOf, type Commit, intendedBy, siblingsOf, standings } from "./commit-state.js";
 import { restore } from "./restore.js";
 import type { Run } from "./run.js";
 
@@ -51,6 +51,16 @@ export async function isInStartup(run: Commit, session: Session): Promise<boolea
   const { model, unit, journal } = run;
   if (!showsStartup(session)) return journal.state === "done";
   return standings(run, await session.read(model, "startup", evidencePaths(model, unit.changes))).includes("after");
+}
+
+/** Whether a restart has taken the commit along with earlier ones. Judged alone, it would look half there. */
+export async function wasWipedOut(run: Commit, session: Session): Promise<boolean> {
+  const { model, unit } = run;
+  const earlier = unit.needsSave && unit.stage > 0 ? (await siblingsOf(run)).earlier.map(changesOf) : [];
+  if (earlier.length === 0) return false;
+  const now = await session.read(model, "running", evidencePaths(model, [...earlier.flat(), ...unit.changes]));
+  const replayed = replay(model, now, earlier);
+  return replayed !== now && isGone(standings(run, replayed));
 }
 
 /** Makes those of the device's finished commits again that a restart has wiped out before they were saved. */

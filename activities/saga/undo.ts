@@ -2,13 +2,11 @@
 // It touches only what we wrote, and only where our value still stands.
 import { DeviceError } from "../../lib/devices/device-error.js";
 import type { Session } from "../../lib/devices/session.js";
-import { destinationOf } from "../../lib/ir/bind/datastore.js";
 import { type Entry, type Leftover, mayHaveActed } from "../../lib/ir/journal.js";
-import { evidencePaths, replay, valueIn } from "../../lib/ir/plan/effect.js";
+import { evidencePaths, valueIn } from "../../lib/ir/plan/effect.js";
 import type { WriteWork } from "../../lib/ir/plan/unit.js";
 import type { Change } from "../../lib/model/data/diff.js";
 import { overlapping } from "../../lib/model/data/select.js";
-import type { Tree } from "../../lib/model/data/tree.js";
 import { failureOf, isDeviceError } from "../device/failure.js";
 import { lockForEdit, tidyUp } from "./candidate.js";
 import {
@@ -24,7 +22,7 @@ import {
   waitOutTimer,
 } from "./commit-state.js";
 import { insist, restore } from "./restore.js";
-import { isInStartup, saveStartup } from "./startup.js";
+import { isInStartup, saveStartup, wasWipedOut } from "./startup.js";
 
 const SETTLED = { session: undefined, survivor: undefined, rollback: undefined, inDoubt: false } as const;
 
@@ -52,22 +50,11 @@ async function tidy(run: Commit, session: Session): Promise<void> {
     });
 }
 
-/** What the inverse must leave alone. Data that is as it was before an earlier stage is nobody else's work. */
-async function obstacles(run: Commit, now: Tree): Promise<Leftover[]> {
-  const { model, unit } = run;
-  const { left } = reverted(run, now);
-  const earlier = left.length > 0 ? (await siblingsOf(run)).earlier.map(changesOf) : [];
-  if (earlier.length === 0) return left;
-  const paths = evidencePaths(model, [...earlier.flat(), ...unit.changes]);
-  const all = await (await run.session()).read(model, destinationOf(unit.datastore), paths);
-  const still = new Set(reverted(run, replay(model, all, earlier)).left.map(({ change }) => change?.path));
-  return left.filter(({ change }) => still.has(change?.path));
-}
-
 async function takeBack(run: Commit): Promise<Leftover[]> {
   const { model, unit, journal } = run;
   const paths = evidencePaths(model, unit.changes);
   const session = await endPending(run);
+  if (await wasWipedOut(run, session)) return tidy(run, session).then(() => []);
   let now = await readEvidence(run, session);
   // Without the lock only if nothing of ours is there, or still on its way.
   if (standings(run, now).includes("after") || run.journal.survivor) {
@@ -81,7 +68,7 @@ async function takeBack(run: Commit): Promise<Leftover[]> {
   } else await tidy(run, session);
   // On the same session: after a restart, running would have the change again.
   if (unit.needsSave && (journal.saving || (await isInStartup(run, session)))) await saveStartup(run, session, paths);
-  const left = await obstacles(run, now);
+  const { left } = reverted(run, now);
   // A secret that the device hides is back if its commit never became permanent.
   const wasNeverConfirmed = journal.rollback && !["confirming", "done"].includes(journal.state);
   return wasNeverConfirmed ? left.filter(({ change }) => change?.after !== undefined) : left;
@@ -119,12 +106,13 @@ async function findLeft(run: Commit, cause: string, covered: readonly Change[]):
   const session = await endPending(run);
   const mayYetLand = run.journal.survivor && run.journal.state === "committing" && !run.journal.readBack;
   if (mayYetLand) await lockForEdit(run, session, unit.datastore, intendedBy(run));
+  if (await wasWipedOut(run, session)) return tidy(run, session).then(() => []);
   const now = await readEvidence(run, session);
   const isSaved = unit.needsSave && (await isInStartup(run, session));
   await tidy(run, session);
   const stood = standings(run, now);
   const ours = changesOf(run).filter((change, index) => stood[index] === "after" || covered.includes(change));
-  const theirs = (await obstacles(run, now)).filter(({ change }) => !ours.some(({ path }) => path === change?.path));
+  const theirs = reverted(run, now).left.filter(({ change }) => !ours.some(({ path }) => path === change?.path));
   const left = [
     ...ours.map((change) => ({ reason: cause, change: { ...change, after: valueIn(model, now, change) } })),
     ...theirs,

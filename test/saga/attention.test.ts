@@ -32,6 +32,21 @@ test("a stage under one that could not be undone is not taken for undone", async
   expect(r1!.get(DESCRIPTION)).toBe("old");
 });
 
+test("a retry touches only what was left", async () => {
+  const [r1, r2] = await rig.freshLab();
+  const context = { device: "r1" };
+  r2!.inject({ on: "edit-config", do: () => (r1!.set(DESCRIPTION, "operator"), "refuse") });
+  const { transaction_id } = await run([
+    { operation: "create", target: iface("eth7"), values: { mtu: 9000 }, order: 0, context },
+    { operation: "delete", target: iface("eth7"), order: 1, context },
+    describeEth0("r1", "new", { order: 1 }),
+    describeEth0("r2", "new", { order: 2 }),
+  ]);
+  for (const resolution of ["recheck", "retry"] as const)
+    expect((await rig.client.resolve(transaction_id, resolution)).left).toMatchObject([{ path: DESCRIPTION }]);
+  expect(r1!.get(iface("eth7"))).toBeUndefined();
+});
+
 test("a commit that may still land, on a device that lists no sessions, leaves it in doubt", async () => {
   const [r1] = await rig.freshLab({ count: 1, profile: { monitoring: false, confirmedCommit: false } });
   const yang_dir = fileURLToPath(new URL("../../lab/yang", import.meta.url));

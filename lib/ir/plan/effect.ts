@@ -121,6 +121,10 @@ export function revert(
 
 export const inverseOf = (change: Change): Change => ({ ...change, before: change.after, after: change.before });
 
+/** Whether a read shows that all of a commit is there. */
+export const isThere = (standings: readonly Standing[]): boolean =>
+  standings.includes("after") && standings.every((standing) => standing === "after" || standing === "either");
+
 /** Whether a read shows that none of a commit is there. */
 export const isGone = (standings: readonly Standing[]): boolean =>
   standings.includes("before") && standings.every((standing) => standing === "before" || standing === "either");
