@@ -77,7 +77,7 @@ async function draftRequest(
   );
   if (trespasses.length > 0) return { errors: trespasses, warnings: binding.warnings };
   return {
-    errors: planner.errors,
+    errors: planner.errors.length > 0 ? planner.errors : await survey.irreversible(layout.units, fleet),
     warnings: [...binding.warnings, ...warningsOf(planner.warnings)],
     fleet,
     preview: () => requestParts(request, binding, fleet, (operation, device) => planner.observed(operation, device)),

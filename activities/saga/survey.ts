@@ -1,11 +1,15 @@
 // What planning reads from the devices: their models first, then their data.
 import { once } from "node:events";
+import { DeviceError } from "../../lib/devices/device-error.js";
 import type { Session } from "../../lib/devices/session.js";
 import type { IrError } from "../../lib/ir/errors.js";
 import type { Fleet } from "../../lib/ir/fleet.js";
+import { inverseOf } from "../../lib/ir/plan/effect.js";
 import { type Needs, Snapshot } from "../../lib/ir/plan/snapshot.js";
+import type { Unit, WriteWork } from "../../lib/ir/plan/unit.js";
+import { toEdits } from "../../lib/model/data/diff.js";
 import type { Dependencies } from "../dependencies.js";
-import { failureOf } from "../device/failure.js";
+import { failureOf, isDeviceError } from "../device/failure.js";
 import { gather } from "../device/gather.js";
 
 export class Survey {
@@ -42,6 +46,25 @@ export class Survey {
     const snapshot = new Snapshot(fleet);
     await this.onEach(needs.devices.keys(), (session, device) => gather(session, device, needs, fleet, snapshot));
     return snapshot;
+  }
+
+  /** Errors for the commits whose inverse the driver would refuse to send, such as a value that it read with loss. */
+  async irreversible(units: readonly Unit[], fleet: Fleet): Promise<IrError[]> {
+    const commits = new Map<string, WriteWork[]>();
+    for (const unit of units)
+      if (unit.role === "write" && !commits.get(unit.device)?.push(unit)) commits.set(unit.device, [unit]);
+    await this.onEach(commits.keys(), async (session, device) => {
+      for (const { model: hash, datastore, changes } of commits.get(device) ?? []) {
+        const model = fleet.open(hash);
+        try {
+          session.showEdit(model, datastore, toEdits(model, changes.map(inverseOf)));
+        } catch (error) {
+          if (!isDeviceError(error, "unsupported")) throw error;
+          throw new DeviceError("unsupported", `The change could not be undone, so it is not made. ${error.message}`);
+        }
+      }
+    });
+    return this.errorsOf(commits.keys());
   }
 
   errorsOf(devices: Iterable<string>): IrError[] {

@@ -224,6 +224,9 @@ export class Transactions {
       reusable: Number(options.reusable ?? false),
     };
     await this.db.write(async (sql) => {
+      // Only a refusal says whether the id is reusable. It is void if another attempt has stored a plan meanwhile.
+      const planned = sql.selectFrom("transactions").select("key").where("key", "=", key).where("plan", "is not", null);
+      if (options.reusable !== undefined && (await planned.executeTakeFirst())) return;
       if (await this.update(sql, key, values, options.from))
         await sql.deleteFrom("leases").where("key", "=", key).execute();
     });

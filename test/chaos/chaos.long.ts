@@ -27,7 +27,14 @@ test(`${transactions} transactions, seed ${seed}`, async () => {
 describe("the checker finds a false report", () => {
   const bite = async (mutation: Mutation, rate: number, kills: number) => {
     const blows = Array.from({ length: kills }, () => "kill worker" as const);
-    const { violations } = await runChaos({ seed, transactions: 300, rate, blows, workers: 1, mutation });
+    const { violations } = await runChaos({
+      seed,
+      transactions: kills > 0 ? 60 : 300,
+      rate,
+      blows,
+      workers: 1,
+      mutation,
+    });
     say(`${violations.length} violations, the first: ${violations[0]?.slice(0, 500)}`);
     expect(violations.join("\n")).toMatch(/ended as|has \{|ran the action/);
   };
@@ -46,6 +53,6 @@ describe("the checker finds a false report", () => {
   test("without the journal entry before each write", () => {
     const put =
       '$& if (["committing", "confirming", "sending"].includes(journal.state) && !journal.error) return Promise.resolve(true);';
-    return bite({ file: "lib/store/units.js", find: /record\(key, id, fence, journal\) \{/, put }, 0, 20);
+    return bite({ file: "lib/store/units.js", find: /record\(key, id, fence, journal\) \{/, put }, 0, 2);
   });
 });

@@ -75,11 +75,12 @@ export class Checker {
         if (!isExcused) faults.push(`${name} needs attention though it could be recovered: ${path}: ${reason}`);
       }
     }
+    // Several passing faults can use up the time for retries, and a request that hangs takes most of it.
     const mayFail =
       work.doomed ||
       work.cancelled ||
       work.contested.length > 0 ||
-      incidents.length > 2 ||
+      incidents.length > (incidents.some(({ what }) => what.startsWith("hang")) ? 1 : 2) ||
       incidents.some(({ gravity }) => gravity !== "passing") ||
       (work.calls.length > 0 && incidents.length > 0);
     if (report.status !== "success" && !mayFail) faults.push("it did not roll forward");

@@ -1,6 +1,9 @@
 // Failures that are easy to report falsely, and what an operator can do about those that remain.
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
+import { unplanned } from "../../lib/ir/report/build.js";
+import { openStore } from "../../lib/store/store.js";
 import { describeEth0, eventually, iface, useRig } from "../support/rig.js";
 
 const rig = useRig();
@@ -133,4 +136,38 @@ test("a held stage that is resumed survives a killed worker", async () => {
   expect(await rig.client.approve(held.transaction_id)).toMatchObject({ status: "success", errors: [] });
   expect([fault.fired, r2!.get(DESCRIPTION)]).toEqual([1, "new"]);
   await eventually(() => rig.expectClean());
+});
+
+test("data that could not be written back stops the change before any write", async () => {
+  const [r1, r2] = await rig.freshLab({ count: 2 });
+  const acl = "/naim-lab:acls/acl[name='a']";
+  r2!.set(acl, { rule: [{ name: "it's", action: "permit" }] });
+  rig.configure({ ...rig.lab!.inventory, r2: { ...rig.lab!.inventory.r2, overrides: { apostrophe_in_key: false } } });
+  const report = await run([
+    ...stages(["r1", "new"]),
+    { operation: "delete", target: acl, order: 1, context: { device: "r2" } },
+  ]);
+  expect(report).toMatchObject({
+    status: "failed",
+    errors: [{ devices: ["r2"], message: expect.stringContaining("could not be undone") }],
+  });
+  expect([...r1!.log, ...r2!.log].map(({ name }) => name)).not.toContain("lock");
+});
+
+test("the refusal of an attempt that was overtaken does not end a transaction that has a plan", async () => {
+  const store = await openStore(join(rig.dir, "own-store"));
+  const state = { caller: rig.client.caller };
+  const [key, id] = ["key", "id"];
+  await store.transactions.submit({
+    key,
+    id,
+    order: { operationIr: {}, dryRun: false },
+    state,
+    expiresAt: undefined,
+  });
+  const plan = { outline: { stages: [], saves: 0, hold: false }, steps: [], leases: [], saves: [], warnings: [] };
+  await store.transactions.savePlan(key, plan, [], state);
+  await store.transactions.finish(key, unplanned(id, [], [], []), { reusable: true });
+  expect((await store.transactions.find("key", key))?.status).toBe("running");
+  await store.close();
 });

@@ -38,10 +38,20 @@ test.each(["success", "partial_failure"])("a reboot in a stage that builds on an
   const acl = "/naim-lab:acls/acl[name='a']";
   const rule = (...rules: string[]) => rules.map((each) => ({ name: each[0]!, action: each.slice(2) }));
   for (const datastore of ["running", "startup"] as const) r1!.set(acl, { rule: rule("a permit") }, datastore);
-  const replace = (order: number, ...rules: string[]) => ({ operation: "replace", target: acl, values: { rule: rule(...rules) }, order, context: { device: "r1" } });
+  const replace = (order: number, ...rules: string[]) => ({
+    operation: "replace",
+    target: acl,
+    values: { rule: rule(...rules) },
+    order,
+    context: { device: "r1" },
+  });
   if (status === "success") r1!.inject({ on: "commit", nth: 2, when: "after", do: "reboot" });
   else r2!.inject({ on: "commit", do: () => (r1!.reboot(), "refuse") });
-  const report = await run([replace(0, "b deny", "c permit"), replace(1, "a permit", "c deny"), describeEth0("r2", "new", { order: 2 })]);
+  const report = await run([
+    replace(0, "b deny", "c permit"),
+    replace(1, "a permit", "c deny"),
+    describeEth0("r2", "new", { order: 2 }),
+  ]);
   const wanted = status === "success" ? rule("a permit", "c deny") : rule("a permit");
   expect([report.status, r1!.get(`${acl}/rule`), r1!.get(`${acl}/rule`, "startup")]).toEqual([status, wanted, wanted]);
 });
