@@ -11,15 +11,21 @@ import { live } from "../terminal/live.js";
 import { selectDevices } from "./select.js";
 
 const LOOK_MS = 500;
+const FLAWS_SHOWN = 5;
+
+function firstOf(flaws: readonly string[]): readonly string[] {
+  const more = flaws.length - FLAWS_SHOWN;
+  return more > 0 ? [...flaws.slice(0, FLAWS_SHOWN), `${more} more in the YANG; --json lists all`] : flaws;
+}
 
 export function syncLines(results: readonly Synced[]): Line[] {
   if (results.length === 0) return ['There are no devices yet. Add one with "naim device add".'];
   return alike(results.map(({ device, ...outcome }) => [device, outcome] as const)).flatMap(
-    ({ devices, error, modules = 0, problems = [] }) => [
+    ({ devices, error, modules = 0, problems = [], flaws = [] }) => [
       error
         ? [paint("red", "failed"), " on ", deviceNames(devices), `: ${error}`]
         : [paint("green", "synced"), " ", deviceNames(devices), `: ${count(modules, "YANG module")}`],
-      ...indent(problems.map((problem) => [paint("yellow", "warning: "), problem])),
+      ...indent([...problems, ...firstOf(flaws)].map((problem) => [paint("yellow", "warning: "), problem])),
     ],
   );
 }

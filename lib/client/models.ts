@@ -18,6 +18,8 @@ export interface Synced {
   readonly modules?: number;
   /** Modules that were left out, and annotations that match nothing. */
   readonly problems?: readonly string[];
+  /** Flaws in the YANG that were tolerated, and parts of it that cannot be checked. */
+  readonly flaws?: readonly string[];
   readonly error?: string;
 }
 
@@ -90,11 +92,12 @@ export async function syncDevices(backend: Backend, devices: readonly string[]):
     const unmatched = models
       .annotations(backend.config())
       .unmatched(model)
-      .map(({ file, path }) => `${file}: ${path} matches no node`);
+      .map(({ file, path, meant }) => `${file}: ${path} matches no node${meant ? `; did you mean ${meant}?` : ""}`);
     return {
       model: hash,
       modules: model.modules.length,
       problems: [...models.problems(hash), ...unmatched, ...strayRules(backend.config(), model)],
+      flaws: models.warnings(hash),
     };
   };
   const described = new Map(

@@ -24,14 +24,18 @@ export type Status = "current" | "deprecated" | "obsolete";
  * In every XPath of a model, prefixes are module names, also in literals that name an identity.
  * A name with no prefix belongs to the module of the node that carries the expression.
  */
-export interface Must {
+export interface Expression {
   readonly xpath: string;
+  /** The module whose text it stands in, if a literal in it is an identity's bare name. That names this module's. */
+  readonly writtenIn?: string;
+}
+
+export interface Must extends Expression {
   readonly errorMessage?: string;
   readonly errorAppTag?: string;
 }
 
-export interface When {
-  readonly xpath: string;
+export interface When extends Expression {
   /** "parent" if it came from an augment, uses, choice or case (RFC 7950 section 7.21.5). */
   readonly context: "self" | "parent";
 }
@@ -105,4 +109,6 @@ export interface Model {
   derivedIdentities(base: string): ReadonlySet<string>;
   /** The nodes with a must, when or leafref path that has a name test for this local name. */
   constraintsNaming(name: string): readonly SchemaNode[];
+  /** The nodes that hold an instance-identifier whose target must exist. */
+  readonly pointers: readonly SchemaNode[];
 }

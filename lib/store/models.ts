@@ -12,6 +12,8 @@ import { type Database, ROWS_PER_STATEMENT } from "./database.js";
 
 /** In a model's folder: why modules were left out. */
 export const PROBLEMS_FILE = "problems.json";
+/** Beside it: the flaws that were tolerated, and what cannot be checked. */
+export const WARNINGS_FILE = "warnings.json";
 
 /** The part of the configuration that decides what the models are. */
 export interface ModelSettings extends Inventory {
@@ -43,7 +45,15 @@ export class Models {
   }
 
   problems(hash: string): string[] {
-    return JSON.parse(readFileSync(join(this.pathOf(hash), PROBLEMS_FILE), "utf8")) as string[];
+    return this.linesIn(hash, PROBLEMS_FILE);
+  }
+
+  warnings(hash: string): string[] {
+    return this.linesIn(hash, WARNINGS_FILE);
+  }
+
+  private linesIn(hash: string, file: string): string[] {
+    return JSON.parse(readFileSync(join(this.pathOf(hash), file), "utf8")) as string[];
   }
 
   private shelfFor(folders: readonly string[]): NonNullable<Models["shelf"]> {

@@ -3,7 +3,7 @@ import type { NaimDocument } from "../model/document/document.js";
 import { sourceOf } from "../model/document/folder.js";
 import { LinkedModel } from "../model/document/linked-model.js";
 import type { LinkedNode } from "../model/document/linked-node.js";
-import { memberTypes } from "../model/document/type-resolver.js";
+import { ownTypes } from "../model/types/yang-type.js";
 import { leafrefTarget } from "../model/types/leafref.js";
 import { parseText } from "../model/types/value.js";
 import { compileYang } from "./compile.js";
@@ -41,7 +41,7 @@ function checkTree(node: LinkedNode, warnings: string[]): void {
 
 function checkLeaf(node: LinkedNode, warnings: string[]): void {
   if (!node.type) return;
-  const dangling = memberTypes(node.type).flatMap((it) =>
+  const dangling = ownTypes(node.type).flatMap((it) =>
     it.base === "leafref" && !leafrefTarget(node, it.path) ? it.path : [],
   );
   for (const path of dangling) warnings.push(`${node.path}: its leafref path ${path} leads to no leaf`);

@@ -5,7 +5,7 @@ import type { Must } from "../model/schema.js";
 import type { Facts } from "./draft.js";
 import type { Features } from "./features.js";
 import type { ModuleSet } from "./modules.js";
-import { qualifyDefault, qualifyXPath } from "./qualify.js";
+import { qualifyDefault, qualifyExpression } from "./qualify.js";
 import { all, argumentOf, booleanOf, compact, first, integerOf, oneOf, type Statement, words } from "./statement.js";
 import type { Types } from "./types.js";
 
@@ -65,7 +65,7 @@ export function readFacts(context: Context, statement: Statement, facts: Writabl
         break;
       case "when":
         facts.when = [
-          { xpath: qualifyXPath(modules, child), context: PARENT_CONTEXT.has(statement.keyword) ? "parent" : "self" },
+          { ...qualifyExpression(modules, child), context: PARENT_CONTEXT.has(statement.keyword) ? "parent" : "self" },
         ];
         break;
       case "if-feature":
@@ -100,7 +100,7 @@ export function extensionOf(modules: ModuleSet, statement: Statement): Extension
 
 function mustOf(modules: ModuleSet, statement: Statement): Must {
   return compact({
-    xpath: qualifyXPath(modules, statement),
+    ...qualifyExpression(modules, statement),
     errorMessage: argumentOf(statement, "error-message"),
     errorAppTag: argumentOf(statement, "error-app-tag"),
   });

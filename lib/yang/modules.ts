@@ -66,6 +66,7 @@ export class ModuleSet {
   readonly #modules = new Map<Statement, Module>();
   readonly #scopes = new Map<Statement, Scope>();
   readonly #listed: Map<string, ListedModule> | undefined;
+  #identityNames: Set<string> | undefined;
 
   constructor(
     roots: readonly Statement[],
@@ -138,6 +139,16 @@ export class ModuleSet {
     if (definition) return definition;
     const { module: prefix, name } = splitName(reference);
     throw new YangError(at, `the module ${this.module(prefix, at).name} has no ${kind} "${name}"`);
+  }
+
+  /** Whether any module has an identity of this name. */
+  hasIdentity(name: string): boolean {
+    this.#identityNames ??= new Set(
+      this.modules
+        .flatMap(({ parts }) => parts.flatMap((part) => all(part, "identity")))
+        .map(({ argument }) => argument),
+    );
+    return this.#identityNames.has(name);
   }
 
   /** A definition's name as `module:name`. */

@@ -1,7 +1,7 @@
 // Puts module names in place of prefixes, in XPath and in default values.
 import { splitName } from "../model/document/schema-path.js";
-import { memberTypes } from "../model/document/type-resolver.js";
-import type { YangType } from "../model/types/yang-type.js";
+import type { Expression } from "../model/schema.js";
+import { ownTypes, type YangType } from "../model/types/yang-type.js";
 import { parseXPath } from "../model/xpath/parse.js";
 import { XPathError } from "../model/xpath/syntax.js";
 import type { ModuleSet } from "./modules.js";
@@ -10,6 +10,21 @@ import { argumentOf, first, type Statement } from "./statement.js";
 
 /** Most leafref paths are this simple, and need no parser to show that they are sound. */
 const PLAIN_PATH = /^(?:\.\.(?:\/\.\.)*)?(?:\/(?:[A-Za-z_][\w.-]*:)?[A-Za-z_][\w.-]*)+$/;
+
+/** Starts the `reference` by which generated YANG remembers where a must or when was copied from. */
+export const WRITTEN_IN = "First written in module ";
+
+/** A must or when. libyang looks for a bare identity where the text stands, not where its grouping is used. */
+export function qualifyExpression(modules: ModuleSet, at: Statement): Expression {
+  const xpath = qualifyXPath(modules, at);
+  const literals = xpath.match(/"[^"]*"|'[^']*'/g) ?? [];
+  if (!literals.some((literal) => modules.hasIdentity(literal.slice(1, -1)))) return { xpath };
+  const reference = argumentOf(at, "reference");
+  return {
+    xpath,
+    writtenIn: reference?.startsWith(WRITTEN_IN) ? reference.slice(WRITTEN_IN.length) : modules.moduleAt(at).name,
+  };
+}
 
 export function qualifyXPath(modules: ModuleSet, at: Statement): string {
   const fault = xpathFault(at.argument);
@@ -61,7 +76,7 @@ export function qualifyDefault(modules: ModuleSet, at: Statement, type: YangType
   const text = at.argument;
   if (!type) return splitName(text).name;
   if (/^u?int/.test(type.base)) return decimalForm(text);
-  const members = memberTypes(type);
+  const members = ownTypes(type);
   const has = (base: YangType["base"]): boolean => members.some((member) => member.base === base);
   if (has("instance-identifier") && text.startsWith("/")) return qualifyXPath(modules, at);
   const isEnum = members.some((it) => it.base === "enumeration" && it.enums.some(({ name }) => name === text));

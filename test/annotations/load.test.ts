@@ -79,3 +79,9 @@ describe.runIf(needs("libyuma-base"))("the shipped annotations", () => {
     expect(riskOf(findNode(model, "system/authentication/user/password"))).toBe("high");
   });
 });
+
+it.each(["/ietf-sytsem:system", "/IETF-System:system", "/ietf_system:system"])("reports the misspelt %s", (path) => {
+  const model = modelFrom(`module ietf-system { namespace "urn:s"; prefix s; container system; }`);
+  const folder = folderWith({ "a.yaml": fileOf(`${path}: {}`, "/openconfig-system:system: {}") });
+  expect(loadAnnotations([folder]).unmatched(model)).toMatchObject([{ path, meant: "/ietf-system:system" }]);
+});

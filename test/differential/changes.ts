@@ -10,7 +10,7 @@ import { lineage, walk } from "../../lib/model/data/walk.js";
 import type { Model } from "../../lib/model/schema.js";
 import { checkChange, constraintReads, type Violation } from "../../lib/model/validate/change.js";
 import { validateConfig } from "../../lib/model/validate/whole.js";
-import { isKey } from "../../lib/model/validate/accessible-tree.js";
+import { isKey } from "../../lib/model/validate/../xpath/schema-tree.js";
 import { Generator } from "./generate.js";
 import { Random } from "./random.js";
 

@@ -5,12 +5,11 @@ import { getAt } from "../../lib/model/data/select.js";
 import { isSequence, walk } from "../../lib/model/data/walk.js";
 import type { Model, SchemaNode } from "../../lib/model/schema.js";
 import { parseText } from "../../lib/model/types/value.js";
-import { isKey } from "../../lib/model/validate/accessible-tree.js";
 import type { Violation } from "../../lib/model/validate/constraint.js";
 import { constraintsOf } from "../../lib/model/validate/constraints-of.js";
 import { decodeJson } from "../../lib/model/validate/decode.js";
 import { validateConfig } from "../../lib/model/validate/whole.js";
-import { isData, lineageOf } from "../../lib/model/xpath/schema-tree.js";
+import { isData, isKey, lineageOf } from "../../lib/model/xpath/schema-tree.js";
 import type { Random } from "./random.js";
 import { doubtfulValue, goodValue } from "./values.js";
 

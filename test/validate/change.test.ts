@@ -119,3 +119,23 @@ test("offline, only unconditional structure is judged", () => {
     "missing-element /unit[id='1']/ip",
   ]);
 });
+
+test("the target of an instance-identifier cannot be deleted", () => {
+  const model = modelFrom(`module p { yang-version 1.1; namespace urn:p; prefix p;
+    list item { key id; leaf id { type string; } leaf size { type uint8; } }
+    list watch { key id; leaf id { type string; } leaf on { type instance-identifier; }
+      leaf hint { type instance-identifier { require-instance false; } } } }`);
+  const device = {
+    "p:item": [{ id: "a", size: 1 }, { id: "b" }],
+    "p:watch": [
+      { id: "1", on: "/p:item[id='a']/size", hint: "/p:item[id='b']" },
+      { id: "2", on: "/p:item[id='long gone']" },
+    ],
+  };
+  const refused = ["instance-required /p:watch[id='1']/on"];
+  expect(judge(device, "/p:item[id='a']", undefined, model)).toEqual(refused);
+  expect(judge(device, "/p:item[id='a']/size", undefined, model)).toEqual(refused);
+  expect(judge(device, "/p:item[id='a']/size", 2, model)).toEqual([]);
+  expect(judge(device, "/p:item[id='b']", undefined, model)).toEqual([]);
+  expect(judge(device, "/p:watch[id='1']", undefined, model)).toEqual([]);
+});

@@ -63,3 +63,20 @@ describe("search", () => {
     ])("finds %j", (query, view) => expect(search(ietfModel(), query)[0]!.view).toBe(view));
   });
 });
+
+it.each([
+  ["ospf cost", "ospf/metric"],
+  ["vlan id", "bridges/bridge/vlans/vlan/vlan-id"],
+  ["unit ip address", "unit/family/inet/address"],
+])("prefers the plain setting for %j", (query, view) => {
+  const leaf = (name: string) => `leaf ${name} { type string; }`;
+  const crowded = modelFrom(
+    moduleOf(`
+      container ospf { ${leaf("metric")} container post-convergence { container node-protection { ${leaf("cost")} } } }
+      container stp { container rapid-pvst { list vlan { key vlan-id; ${leaf("vlan-id")} } } }
+      container bridges { list bridge { key name; ${leaf("name")}
+        container vlans { list vlan { key vlan-id; ${leaf("vlan-id")} } } } }
+      container unit { ${leaf("ip-address-owner")} container family { container inet { ${leaf("address")} } } }`),
+  );
+  expect(search(crowded, query)[0]!.view).toBe(view);
+});

@@ -85,6 +85,17 @@ describe("a subtree's view", () => {
 });
 
 describe("other views", () => {
+  it("fold a state twin into its setting, however long the description", () => {
+    const twins = moduleOf(`grouping g { leaf delay { type uint8; description "${"Waits a while, ".repeat(9)}"; } }
+      container t { container config { uses g; } container state { config false; uses g; } }`);
+    expect(viewOf(modelFrom(twins), "t")).toContain("- state: container, read-only\n  - as above: delay");
+  });
+
+  it("keep the start of a description that needs it", () => {
+    const hosts = moduleOf(`container t { leaf-list host { type string; description "The list of relays."; } }`);
+    expect(viewOf(modelFrom(hosts), "t")).toContain("array. list of relays");
+  });
+
   it("give a leaf's whole description and rules", () => {
     expect(viewOf(model, "ports/port/mtu")).toMatch(/More words follow[^]*must `\. != 666`[^]*Type: uint16 68\.\.9000/);
   });

@@ -2,10 +2,15 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
+import { distance } from "fastest-levenshtein";
 import type { Annotation } from "../annotation.js";
+import { nearest } from "../nearest.js";
 import type { Model, SchemaNode } from "../schema.js";
 import type { AnnotationFile } from "./file-schema.js";
 import { AnnotationError, readAnnotationFile } from "./read-file.js";
+
+const MODULE_NAMES = /[^/:]+(?=:)/g;
+const MOST_SLIPS = 2;
 
 const besideSource = fileURLToPath(new URL("../../../naim-docs", import.meta.url));
 
@@ -15,12 +20,14 @@ export const SHIPPED_ANNOTATIONS = existsSync(besideSource) ? besideSource : joi
 export interface AnnotatedPath {
   readonly file: string;
   readonly path: string;
+  /** The node's path, if a module's name looks misspelt. */
+  readonly meant?: string;
 }
 
 export interface Annotations {
   /** What the files say of the node with this `SchemaNode.path`. */
   readonly annotate: (path: string) => Annotation | undefined;
-  /** The operator's paths that lie in this model's modules and match none of its nodes. */
+  /** The operator's paths that are meant for this model and match none of its nodes. */
   readonly unmatched: (model: Model) => AnnotatedPath[];
 }
 
@@ -37,7 +44,7 @@ export function loadAnnotations(folders: readonly string[]): Annotations {
   }
   return {
     annotate: (path) => merged.get(path),
-    unmatched: (model) => operators.filter(({ path }) => hasModulesOf(model, path) && !hasNode(model, path)),
+    unmatched: (model) => operators.flatMap((annotated) => mismatch(model, annotated)),
   };
 }
 
@@ -78,8 +85,26 @@ function withoutRepeatedModules(path: string): string {
   return path.replace(/[^/:]+:/g, (module) => (module === current ? "" : (current = module)));
 }
 
+/** A path in a module that the model lacks is for other devices, unless a slight respelling makes it match. */
+function mismatch(model: Model, annotated: AnnotatedPath): AnnotatedPath[] {
+  const { path } = annotated;
+  if (hasModulesOf(model, path)) return hasNode(model, path) ? [] : [annotated];
+  const meant = withoutRepeatedModules(path.replace(MODULE_NAMES, (name) => respelt(model, name)));
+  return hasNode(model, meant) ? [{ ...annotated, meant }] : [];
+}
+
+function respelt(model: Model, name: string): string {
+  const [likeliest] = nearest(
+    name,
+    model.modules.map((module) => module.name),
+  );
+  return !model.module(name) && likeliest && distance(name.toLowerCase(), likeliest.toLowerCase()) <= MOST_SLIPS
+    ? likeliest
+    : name;
+}
+
 function hasModulesOf(model: Model, path: string): boolean {
-  return (path.match(/[^/:]+(?=:)/g) ?? []).every((name) => model.module(name)?.implemented);
+  return (path.match(MODULE_NAMES) ?? []).every((name) => model.module(name)?.implemented);
 }
 
 function hasNode(model: Model, path: string): boolean {

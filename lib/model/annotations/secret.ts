@@ -3,8 +3,9 @@ import { resolveChild } from "../data/resolve.js";
 import { isTree, type Data } from "../data/tree.js";
 import { memo } from "../memo.js";
 import type { SchemaNode } from "../schema.js";
-import { leafrefTarget, ownTypes } from "../types/leafref.js";
-import type { YangType } from "../types/yang-type.js";
+import { leafrefTarget } from "../types/leafref.js";
+import { ownTypes, type YangType } from "../types/yang-type.js";
+import { isKey } from "../xpath/schema-tree.js";
 import { marksSecret, namesSecret } from "./secret-names.js";
 
 export const REDACTED = "<secret>";
@@ -22,8 +23,7 @@ function judge(node: SchemaNode, through: readonly SchemaNode[]): boolean {
   if (node.annotation?.secret !== undefined) return node.annotation.secret;
   if (node.extensions.includes(DENY_ALL)) return true;
   // A key names its entry in every path, so it is hidden only when it is itself the secret.
-  const isKey = node.dataParent?.keys.includes(node.member) ?? false;
-  if (!isKey && inSecretSubtree(node)) return true;
+  if (!isKey(node) && inSecretSubtree(node)) return true;
   // A reference holds a copy of its target's value, and nothing else.
   const targets = ownTypes(node.type).map((type) => type.base === "leafref" && leafrefTarget(node, type.path));
   if (targets.some((target) => target && !through.includes(target) && judge(target, [...through, node]))) return true;

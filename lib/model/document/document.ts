@@ -1,6 +1,7 @@
 // The NAIM Document: one YANG module or submodule with its prefixes, features and refinements resolved.
 // Names of typedefs, identities, features and extensions are written `module:name`.
 import type { Annotation } from "../annotation.js";
+import { memo } from "../memo.js";
 import type { Must, NodeKind, Status, When } from "../schema.js";
 import type { Pattern } from "../types/yang-type.js";
 
@@ -156,15 +157,10 @@ export function moduleOf(document: Pick<NaimDocument, "name" | "belongsTo">): st
   return document.belongsTo ?? document.name;
 }
 
-const groupingTables = new WeakMap<NaimDocument, Map<string, Grouping>>();
+const groupingsOf = memo(({ groupings }: NaimDocument) => new Map(groupings?.map((it) => [it.name, it])));
 
 export function groupingOf(document: NaimDocument, name: string): Grouping {
-  let table = groupingTables.get(document);
-  if (!table) {
-    table = new Map(document.groupings?.map((grouping) => [grouping.name, grouping]));
-    groupingTables.set(document, table);
-  }
-  const grouping = table.get(name);
+  const grouping = groupingsOf(document).get(name);
   if (!grouping) throw new DocumentError(`The Document ${document.name} uses the grouping "${name}" but lacks it.`);
   return grouping;
 }

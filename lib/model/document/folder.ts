@@ -9,7 +9,7 @@ import { indexConstraints, indexIdentities, indexTopLevel, type TopLevelEntry } 
 import { readDocument } from "./read-document.js";
 
 export const DOCUMENT_SUFFIX = ".naim.json";
-const INDEX_VERSION = 2;
+const INDEX_VERSION = 3;
 const INDEX = "naim-index.json";
 const IDENTITIES = "naim-index.identities.json";
 const CONSTRAINTS = "naim-index.constraints.json";

@@ -53,7 +53,7 @@ const properties = {
   minElements: { type: "integer", minimum: 0 },
   maxElements: { anyOf: [{ type: "integer", minimum: 1 }, { enum: ["unbounded"] }] },
   unique: list(list(matching(`(${NAME}:)?${NAME}(/(${NAME}:)?${NAME})*`))),
-  must: list(object(["xpath"], { xpath: text, errorMessage: text, errorAppTag: text })),
+  must: list(object(["xpath"], { xpath: text, writtenIn: text, errorMessage: text, errorAppTag: text })),
   extensions,
 };
 
@@ -92,7 +92,7 @@ const DEFINITIONS: Record<string, Schema> = {
       keys: list(name),
       orderedByUser: flag,
       presence: text,
-      when: list(object(["xpath", "context"], { xpath: text, context: { enum: ["self", "parent"] } })),
+      when: list(object(["xpath", "context"], { xpath: text, writtenIn: text, context: { enum: ["self", "parent"] } })),
       ifFeatures: list(text),
       ...properties,
       annotation: ref("annotation"),

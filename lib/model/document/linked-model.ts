@@ -5,7 +5,7 @@ import type { Model, ModuleInfo } from "../schema.js";
 import { type CatalogEntry, Overlay } from "./catalog.js";
 import { DocumentError, moduleOf, type NaimDocument, type Typedef } from "./document.js";
 import { flatten, LinkedNode } from "./linked-node.js";
-import { type ConstraintIndex, indexConstraints, indexIdentities, indexTopLevel } from "./model-index.js";
+import { ANY_NODE, type ConstraintIndex, indexConstraints, indexIdentities, indexTopLevel } from "./model-index.js";
 import type { IdentityIndex, TopLevelEntry } from "./model-index.js";
 import { splitName } from "./schema-path.js";
 import { TypeResolver } from "./type-resolver.js";
@@ -84,6 +84,10 @@ export class LinkedModel implements Model {
       this.#constrained ??= new Map(index.names);
       return (this.#constrained.get(name) ?? []).flatMap((position) => this.#nodeAt(index, position) ?? []);
     });
+  }
+
+  get pointers(): readonly LinkedNode[] {
+    return this.constraintsNaming(ANY_NODE);
   }
 
   #nodeAt(index: ConstraintIndex, position: number): LinkedNode | undefined {

@@ -1,11 +1,11 @@
 // Facts about a whole model. They are stored beside its Documents, so that no process needs to open them all.
 import { cached } from "../memo.js";
 import type { NodeKind } from "../schema.js";
+import { ownTypes } from "../types/yang-type.js";
 import { type DocumentItem, groupingOf, moduleOf, type NaimDocument, type NodeFacts } from "./document.js";
 import type { LinkedModel } from "./linked-model.js";
 import { flatten, type LinkedNode } from "./linked-node.js";
 import { formatStep } from "./schema-path.js";
-import { memberTypes } from "./type-resolver.js";
 
 export interface TopLevelEntry {
   readonly member: string;
@@ -28,6 +28,9 @@ export interface ConstraintIndex {
   /** Each name that is tested for, with the positions of the nodes that do so. */
   readonly names: readonly (readonly [string, readonly number[]])[];
 }
+
+/** What an instance-identifier is indexed under, since it may name any node. No YANG name is like it. */
+export const ANY_NODE = "(any node)";
 
 export function indexTopLevel(model: LinkedModel): TopLevelEntry[] {
   return model.root.children.flatMap((top) =>
@@ -67,7 +70,7 @@ export function indexConstraints(model: LinkedModel): ConstraintIndex {
       const position = steps.push(formatStep(node, parent.module)) - 1;
       parents.push(parentPosition);
       for (const xpath of expressions) {
-        for (const name of cached(tested, xpath, namesTested)) {
+        for (const name of xpath === ANY_NODE ? [ANY_NODE] : cached(tested, xpath, namesTested)) {
           if (names.get(name)?.at(-1) !== position) append(names, name, position);
         }
       }
@@ -112,9 +115,13 @@ function expressionsOf(model: LinkedModel, { must, when, type }: Pick<NodeFacts,
   const expressions: string[] = [];
   if (must) for (const { xpath } of must) expressions.push(xpath);
   if (when) for (const { xpath } of when) expressions.push(xpath);
-  if (type && (type.path !== undefined || type.types || type.name.includes(":"))) {
-    for (const member of memberTypes(model.types.resolve(type).type)) {
+  if (
+    type &&
+    (type.path !== undefined || type.types || type.name === "instance-identifier" || type.name.includes(":"))
+  ) {
+    for (const member of ownTypes(model.types.resolve(type).type)) {
       if (member.base === "leafref") expressions.push(member.path);
+      if (member.base === "instance-identifier" && member.requireInstance) expressions.push(ANY_NODE);
     }
   }
   return expressions;
@@ -138,7 +145,5 @@ function namesTested(xpath: string): string[] {
 }
 
 function append<Value>(lists: Map<string, Value[]>, key: string, value: Value): void {
-  const list = lists.get(key);
-  if (list) list.push(value);
-  else lists.set(key, [value]);
+  cached(lists, key, () => []).push(value);
 }

@@ -74,8 +74,3 @@ function builtIn(base: string): YangType {
     base === "leafref" || base === "instance-identifier" ? { base, requireInstance: true } : { base }
   ) as YangType;
 }
-
-/** The type itself or, for a union, all its members at any depth. */
-export function memberTypes(type: YangType): YangType[] {
-  return type.base === "union" ? type.types.flatMap(memberTypes) : [type];
-}

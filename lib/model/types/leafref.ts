@@ -12,12 +12,6 @@ export function memberTypes(leaf: SchemaNode, type = leaf.type, through: readonl
   return target && !through.includes(target) ? memberTypes(target, target.type, [...through, target]) : [type];
 }
 
-/** The node's own type, or the members of its union, with leafrefs not followed. */
-export function ownTypes(type: YangType | undefined): YangType[] {
-  if (!type) return [];
-  return type.base === "union" ? type.types.flatMap(ownTypes) : [type];
-}
-
 export function leafrefTarget(
   leaf: SchemaNode,
   path: string,

@@ -35,3 +35,9 @@ export type YangType = Derived &
     | { readonly base: "instance-identifier"; readonly requireInstance: boolean }
     | { readonly base: "union"; readonly types: readonly YangType[] }
   );
+
+/** The type itself or, for a union, its members at any depth, with leafrefs not followed. */
+export function ownTypes(type: YangType | undefined): YangType[] {
+  if (!type) return [];
+  return type.base === "union" ? type.types.flatMap(ownTypes) : [type];
+}

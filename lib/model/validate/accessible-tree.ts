@@ -8,7 +8,7 @@ import { DataNode } from "../xpath/data-node.js";
 import { evaluateText } from "../xpath/evaluate.js";
 import { type Reach, reachesOf } from "../xpath/reach.js";
 import { asBoolean } from "../xpath/result.js";
-import { casesOf, isState } from "../xpath/schema-tree.js";
+import { casesOf, isKey, isState } from "../xpath/schema-tree.js";
 import { XPathError } from "../xpath/syntax.js";
 
 export interface Condition extends When {
@@ -31,8 +31,8 @@ export const conditionReaches = memo((node: SchemaNode): Reach[] =>
 /** Throws an XPathError if a condition cannot be evaluated. */
 export function falseCondition(instance: DataNode): Condition | undefined {
   return conditionsOf(instance.schema).find(
-    ({ carrier, xpath, context }) =>
-      !asBoolean(evaluateText(carrier, xpath, context === "self" ? instance : (instance.parent ?? instance))),
+    (when) =>
+      !asBoolean(evaluateText(when.carrier, when, when.context === "self" ? instance : (instance.parent ?? instance))),
   );
 }
 
@@ -51,10 +51,6 @@ export const mayBeImplied = memo((node: SchemaNode): boolean => {
   if (node.kind === "container") return !node.presence;
   return node.type !== undefined && !isKey(node) && defaultsOf(node).length > 0;
 });
-
-export function isKey(node: SchemaNode): boolean {
-  return node.dataParent?.keys.includes(node.member) ?? false;
-}
 
 /** RFC 7950 section 7.9.3. */
 function isInEffect(parent: DataNode, own: SchemaNode): boolean {

@@ -6,11 +6,12 @@ import { getAt } from "../data/select.js";
 import type { Tree } from "../data/tree.js";
 import { cached, memo } from "../memo.js";
 import type { Model, SchemaNode } from "../schema.js";
-import { ownTypes } from "../types/leafref.js";
+import { ownTypes } from "../types/yang-type.js";
 import type { DataNode } from "../xpath/data-node.js";
 import { lineageOf } from "../xpath/schema-tree.js";
 import { accessibleTree, conditionsOf } from "./accessible-tree.js";
 import { Checker, type Constraint, isOpaque, type Violation } from "./constraint.js";
+import { constraintsOf } from "./constraints-of.js";
 import { constraintsToJudge, nodesToRead, type Scoped, stepsTo } from "./scopes.js";
 import { checkSubtree } from "./whole.js";
 
@@ -32,10 +33,11 @@ export interface Judgement {
  * Those further down may be created on the way. By default only the outermost one is taken to exist.
  */
 export function constraintReads(model: Model, touched: readonly InstancePath[], existing?: number): InstancePath[] {
-  return nodesToRead(model, touched, existing).flatMap(([scope, nodes]) => {
+  const reads = nodesToRead(model, touched, existing).flatMap(([scope, nodes]) => {
     const outermost = [...nodes].filter((node) => !lineageOf(node).some((above) => above !== node && nodes.has(above)));
     return outermost.map((node) => [...scope, ...stepsTo(node, scope.length)]);
   });
+  return touched.length > 0 ? [...reads, ...pointersOf(model).map(({ node }) => stepsTo(node, 0))] : reads;
 }
 
 /**
@@ -69,6 +71,7 @@ export function checkChange(model: Model, before: Tree, after: Tree, changed: re
   for (const failure of failuresIn(result, scopes, checker, ({ kind }) => kind !== "when")) {
     if (isNew(failure, old) && isCertain(failure, checker)) violations.push(failure.violation);
   }
+  for (const violation of brokenPointers(old, result, checker)) violations.push(violation);
   return { violations, unchecked: [...checker.unchecked], removed: outermostOf(removed) };
 }
 
@@ -130,6 +133,25 @@ function isNew({ constraint, instance, violation }: Failure, old: DataNode): boo
   const [earlier] = old.find(instance.path);
   if (!earlier || constraint.isTouched?.(earlier, instance)) return true;
   return !failuresAt(earlier, constraint).has(formatPath(violation.path));
+}
+
+/** The instance-identifiers of the configuration. Any write may take a target away, so all are read for each. */
+const pointersOf = memo((model: Model): Constraint[] =>
+  model.pointers
+    .filter(({ config }) => config)
+    .flatMap(constraintsOf)
+    .filter(({ kind }) => kind === "reference"),
+);
+
+/** Those that stay as they were while their target goes. */
+function brokenPointers(old: DataNode, result: DataNode, checker: Checker): Violation[] {
+  return pointersOf(old.schema.model).flatMap((constraint) =>
+    result.find(stepsTo(constraint.node, 0)).flatMap((instance) => {
+      const [earlier] = old.find(instance.path);
+      const wasMet = earlier?.text === instance.text && failuresAt(earlier, constraint).size === 0;
+      return wasMet ? checker.check(constraint, instance) : [];
+    }),
+  );
 }
 
 const looseView = memo(({ schema, data }: DataNode) => accessibleTree(schema, data as Tree, { isLoose: true }));

@@ -7,9 +7,9 @@ import { nearest } from "../nearest.js";
 import type { Must, SchemaNode } from "../schema.js";
 import { memberCodec } from "../types/codec-of.js";
 import { READINGS, Refusal } from "../types/codec.js";
-import { leafrefTarget, memberTypes, ownTypes } from "../types/leafref.js";
+import { leafrefTarget, memberTypes } from "../types/leafref.js";
 import { showValue } from "../types/value.js";
-import type { YangType } from "../types/yang-type.js";
+import { ownTypes, type YangType } from "../types/yang-type.js";
 import type { DataNode } from "../xpath/data-node.js";
 import { evaluateText } from "../xpath/evaluate.js";
 import { isMonotone } from "../xpath/monotone.js";
@@ -53,7 +53,8 @@ function when(node: SchemaNode): Constraint {
   };
 }
 
-function must(node: SchemaNode, { xpath, errorMessage }: Must): Constraint {
+function must(node: SchemaNode, rule: Must): Constraint {
+  const { xpath, errorMessage } = rule;
   const expected = oneLine(xpath);
   let reaches: Reach[] | undefined;
   const constraint: Constraint = {
@@ -67,7 +68,7 @@ function must(node: SchemaNode, { xpath, errorMessage }: Must): Constraint {
     },
     reaches: () => (reaches ??= reachesOf(node, xpath, node)),
     check(instance) {
-      if (asBoolean(evaluateText(node, xpath, instance))) return SATISFIED;
+      if (asBoolean(evaluateText(node, rule, instance))) return SATISFIED;
       const message = errorMessage ? oneLine(errorMessage) : `${node.name} does not meet its condition ${expected}`;
       return [{ tag: "must-violation", path: instance.path, message, expected }];
     },

@@ -2,8 +2,8 @@
 import { rivalsOf } from "../data/cases.js";
 import { cached, memo } from "../memo.js";
 import type { SchemaNode } from "../schema.js";
-import { casesOf, lineageOf } from "../xpath/schema-tree.js";
-import { conditionsOf, isKey, mayBeImplied } from "./accessible-tree.js";
+import { casesOf, isKey, lineageOf } from "../xpath/schema-tree.js";
+import { conditionsOf, mayBeImplied } from "./accessible-tree.js";
 import type { Constraint } from "./constraint.js";
 import { constraintsOf, isChoiceOrCase, writableChildren } from "./constraints-of.js";
 import { type Dependent, dependentsOf } from "./dependents.js";

@@ -6,8 +6,8 @@ import type { SchemaNode } from "../schema.js";
 import { describeType, shortList } from "../types/describe.js";
 import type { DataNode } from "../xpath/data-node.js";
 import type { Reach } from "../xpath/reach.js";
-import { casesOf, lineageOf } from "../xpath/schema-tree.js";
-import { isAllowed, isChosen, isKey } from "./accessible-tree.js";
+import { casesOf, isKey, lineageOf } from "../xpath/schema-tree.js";
+import { isAllowed, isChosen } from "./accessible-tree.js";
 import { type Constraint, SATISFIED, type Violation } from "./constraint.js";
 
 export function structuralConstraints(node: SchemaNode, parent: SchemaNode): Constraint[] {

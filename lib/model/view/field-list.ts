@@ -25,6 +25,8 @@ function repeats(later: SchemaNode, earlier: SchemaNode): boolean {
   return (
     a.name === b.name &&
     a.facts === b.facts &&
+    // A description is cut shorter for state than for a setting.
+    (a.summary === b.summary || (!later.config && later.description === earlier.description)) &&
     sameTerms(a, b) &&
     (!later.config || a.notes.join() === b.notes.join()) &&
     later.dataChildren.length === earlier.dataChildren.length &&
@@ -72,11 +74,14 @@ export class FieldList {
   }
 
   private addField(node: SchemaNode, indent: string): void {
-    const { name, terms, facts, notes } = fieldOf(node);
+    const { name, terms, facts, summary, notes } = fieldOf(node);
     const kind = holdsFields(node) ? node.kind : terms.map((term) => this.typeText(term)).join(" or ");
     const isLinked = holdsFields(node) && node.dataChildren.length > 0 && !this.isOpen(node);
     const link = isLinked || notes.length > MOST_NOTES ? ` → ${viewUri(this.device, node)}` : "";
-    this.write(this.lines, `${indent}- ${name}: ${kind}${turnsReadOnly(node) ? ", read-only" : ""}${facts}${link}`);
+    this.write(
+      this.lines,
+      `${indent}- ${name}: ${kind}${turnsReadOnly(node) ? ", read-only" : ""}${facts}${summary && `. ${summary}`}${link}`,
+    );
     for (const note of notes.slice(0, MOST_NOTES)) this.write(this.lines, `${indent}  ${note}`);
     this.lastNamed.set(name, node);
     if (isLinked) this.linked.push(node);

@@ -4,7 +4,7 @@ import { isSecret } from "../annotations/secret.js";
 import type { Json } from "../data/tree.js";
 import { memo } from "../memo.js";
 import type { Must, SchemaNode } from "../schema.js";
-import { ownTypes } from "../types/leafref.js";
+import { ownTypes } from "../types/yang-type.js";
 import { summaryOf } from "./summary.js";
 import { clip, code, literal, prose, shortXPath } from "./text.js";
 import { termsOf, type Term } from "./type-text.js";
@@ -18,8 +18,9 @@ export interface Field {
   readonly name: string;
   /** Empty for a node that holds other nodes. */
   readonly terms: readonly Term[];
-  /** Its kind, default, constraints and description, to follow the type. */
+  /** Its kind, default, and constraints, to follow the type. */
   readonly facts: string;
+  readonly summary: string;
   /** From its annotation. */
   readonly notes: readonly string[];
 }
@@ -29,11 +30,11 @@ export const fieldOf: (node: SchemaNode) => Field = memo(makeField);
 function makeField(node: SchemaNode): Field {
   const constraints = constraintsOf(node, LONGEST_CONSTRAINT);
   const shown = constraints.length > MOST_CONSTRAINTS ? [...constraints.slice(0, MOST_CONSTRAINTS), "…"] : constraints;
-  const summary = summaryOf(node);
   return {
     name: shortName(node),
     terms: holdsFields(node) ? [] : termsOf(node),
-    facts: [...marksOf(node), ...shown].map((fact) => `, ${fact}`).join("") + (summary && `. ${summary}`),
+    facts: [...marksOf(node), ...shown].map((fact) => `, ${fact}`).join(""),
+    summary: summaryOf(node),
     notes: notesOf(node),
   };
 }
@@ -51,10 +52,6 @@ export function listedChildren(node: SchemaNode): SchemaNode[] {
   return node.dataChildren.filter(
     (child) => child.kind !== "notification" && (!isOperation(node) || child.dataChildren.length > 0),
   );
-}
-
-export function isKey(node: SchemaNode): boolean {
-  return node.dataParent?.keys.includes(node.member) ?? false;
 }
 
 /** The short facts: requiredness, default, units, size and choices. */

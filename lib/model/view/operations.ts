@@ -3,8 +3,8 @@ import type { WriteOperation } from "../annotation.js";
 import { isProtocolOperation } from "../annotations/protocol.js";
 import { riskOf } from "../annotations/risk.js";
 import type { Model, SchemaNode } from "../schema.js";
-import { lineageOf } from "../xpath/schema-tree.js";
-import { holdsFields, isKey, isOperation, notesOf } from "./field.js";
+import { isKey, lineageOf } from "../xpath/schema-tree.js";
+import { holdsFields, isOperation, notesOf } from "./field.js";
 
 const REVERSES: Readonly<Record<WriteOperation, WriteOperation>> = {
   create: "delete",

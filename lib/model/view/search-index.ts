@@ -1,12 +1,11 @@
 // A model's nodes as columns of numbers. Big models repeat few texts many times, so each text is indexed once.
 import { cached, memo } from "../memo.js";
 import type { Model, SchemaNode } from "../schema.js";
-import { ownTypes } from "../types/leafref.js";
 import { localName } from "../types/named.js";
-import type { YangType } from "../types/yang-type.js";
+import { ownTypes, type YangType } from "../types/yang-type.js";
 import { isTarget } from "./operations.js";
 import { namedValues, type NamedValue } from "./type-text.js";
-import { withPairs, wordsOf } from "./words.js";
+import { stem, withPairs, wordsOf } from "./words.js";
 
 /** One text for each node, and where each word occurs. */
 export class Column {
@@ -36,6 +35,7 @@ export interface SearchIndex {
   readonly depths: readonly number[];
   /** How much less likely each node is to be the one that is wanted, whatever the query. */
   readonly handicaps: readonly number[];
+  readonly wrappers: readonly boolean[];
   readonly names: Column;
   readonly descriptions: Column;
   readonly values: Column;
@@ -54,6 +54,7 @@ function build(model: Model): SearchIndex {
     nodes: [] as SchemaNode[],
     depths: [] as number[],
     handicaps: [] as number[],
+    wrappers: [] as boolean[],
     names: new Column(withPairs),
     descriptions: new Column(),
     values: new Column(withPairs),
@@ -72,6 +73,7 @@ function build(model: Model): SearchIndex {
     index.nodes.push(node);
     index.depths.push(depth);
     index.handicaps.push(handicap + (node.annotation ? -0.15 : 0));
+    index.wrappers.push(isWrapper(node));
     index.names.push(node.kind === "input" || node.kind === "output" ? "" : node.name);
     index.descriptions.push(node.annotation?.description ?? node.description?.slice(0, DESCRIPTION_INDEXED) ?? "");
     index.values.push(valueTexts.get(node.type)!);
@@ -84,6 +86,12 @@ function build(model: Model): SearchIndex {
 /** Junos repeats its whole configuration under a list of templates. */
 export function isTemplateList(node: SchemaNode): boolean {
   return node.kind === "list" && node.name === "groups" && node.dataParent?.dataParent?.kind === "root";
+}
+
+/** A container that adds no meaning to a path: `vlans` around the list `vlan`, or OpenConfig's `config`. */
+function isWrapper({ kind, name, dataChildren }: SchemaNode): boolean {
+  if (kind !== "container") return false;
+  return name === "config" || (dataChildren.length === 1 && stem(name) === stem(dataChildren[0]!.name));
 }
 
 function handicapOf(node: SchemaNode): number {

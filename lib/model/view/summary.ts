@@ -6,7 +6,7 @@ import { wordsOf } from "./words.js";
 const LONGEST = { setting: 110, state: 70, annotation: 600 };
 
 const LEAD_IN =
-  /^(?:(?:this|the) (?:leaf|leaf-list|container|list|node|object|field|value|parameter|attribute) (?:is used to )?)?(?:(?:specif(?:y|ies)|indicates?|contains?|represents?|defines?|describes?|configures?|reports?|provides?|holds?|displays?|shows?) (?:that )?)?(?:(?:the|an?) )?/i;
+  /^(?:(?:this|the) (?:leaf|leaf-list|container|list|node|object|field|value|parameter|attribute) (?!of )(?:is used to )?)?(?:(?:specif(?:y|ies)|indicates?|contains?|represents?|defines?|describes?|configures?|reports?|provides?|holds?|displays?|shows?) (?:that )?)?(?:(?:the|an?) )?/i;
 
 /** Words that models use about their own structure. */
 const FILLER = new Set(

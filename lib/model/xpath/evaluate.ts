@@ -2,7 +2,7 @@
 import type { InstancePath } from "../data/path.js";
 import type { Tree } from "../data/tree.js";
 import { cached, memo } from "../memo.js";
-import type { Model, SchemaNode } from "../schema.js";
+import type { Expression, Model, SchemaNode } from "../schema.js";
 import { along } from "./axes.js";
 import { DataNode, inDocumentOrder } from "./data-node.js";
 import { callFunction, type Context } from "./functions.js";
@@ -31,8 +31,8 @@ export function evaluate(expr: Expr, node: DataNode): Result {
 }
 
 /** Evaluates a must, when or path of `carrier`. Throws an XPathError if that cannot be done. */
-export function evaluateText(carrier: SchemaNode, xpath: string, node: DataNode): Result {
-  const expr = expressionOf(carrier, xpath);
+export function evaluateText(carrier: SchemaNode, { xpath, writtenIn }: Expression, node: DataNode): Result {
+  const expr = expressionOf(carrier, xpath, writtenIn);
   if (expr instanceof XPathError) throw expr;
   return evaluate(expr, node);
 }

@@ -25,14 +25,18 @@ const ANY_DEPTH: LocationStep = { axis: "descendant-or-self", test: { kind: "nod
 
 /**
  * Throws an XPathError that names what is wrong. By default prefixes are module names, and a bare name
- * matches in any module.
+ * matches in any module. `writtenIn` is the module of an identity that is compared by its bare name.
  */
-export function parseXPath(text: string, moduleOfPrefix: ModuleOfPrefix = (prefix) => prefix || undefined): Expr {
+export function parseXPath(
+  text: string,
+  moduleOfPrefix: ModuleOfPrefix = (prefix) => prefix || undefined,
+  writtenIn = moduleOfPrefix(""),
+): Expr {
   const tokens: string[] = [];
   for (const [token] of text.matchAll(TOKEN)) {
     if (tokens.push(token) > MOST_TOKENS) throw new XPathError(`the XPath has more than ${MOST_TOKENS} tokens`);
   }
-  return new Parser(tokens, moduleOfPrefix).whole();
+  return new Parser(tokens, moduleOfPrefix, writtenIn).whole();
 }
 
 class Parser {
@@ -42,6 +46,7 @@ class Parser {
   constructor(
     private readonly tokens: readonly string[],
     private readonly moduleOfPrefix: ModuleOfPrefix,
+    private readonly writtenIn: string | undefined,
   ) {}
 
   whole(): Expr {
@@ -55,7 +60,7 @@ class Parser {
     if (!operators) return this.unary();
     let left = this.binary(level + 1);
     for (let operator; (operator = this.take(...operators));) {
-      left = { kind: "binary", operator, left, right: this.binary(level + 1), module: this.moduleOfPrefix("") };
+      left = { kind: "binary", operator, left, right: this.binary(level + 1), module: this.writtenIn };
     }
     return left;
   }

@@ -1,6 +1,6 @@
 // Which parts of the data an expression can look at, worked out from the schema alone.
 import type { SchemaNode } from "../schema.js";
-import { ownTypes } from "../types/leafref.js";
+import { ownTypes } from "../types/yang-type.js";
 import { passes } from "./axes.js";
 import { childNamed, expressionOf, isData, lineageOf } from "./schema-tree.js";
 import { type Axis, type Call, type Expr, type LocationStep, resultType, XPathError } from "./syntax.js";

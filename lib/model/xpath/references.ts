@@ -1,15 +1,14 @@
 // What a leafref or an instance-identifier refers to in the data (RFC 7950 sections 9.9 and 9.13).
 import { READINGS, Refusal } from "../types/codec.js";
 import { parseInstanceIdentifier } from "../types/instance-identifier.js";
-import { ownTypes } from "../types/leafref.js";
-import type { YangType } from "../types/yang-type.js";
+import { ownTypes, type YangType } from "../types/yang-type.js";
 import type { DataNode } from "./data-node.js";
 import { evaluateText } from "./evaluate.js";
 import { type NodeSet, withText } from "./result.js";
 
 /** The nodes among which a leafref's value must be. */
 export function leafrefChoices(node: DataNode, path: string): NodeSet {
-  const choices = evaluateText(node.schema, path, node);
+  const choices = evaluateText(node.schema, { xpath: path }, node);
   return typeof choices === "object" ? choices : [];
 }
 

@@ -7,10 +7,10 @@ import { type Expr, XPathError } from "./syntax.js";
 const parsedIn = memo((_model: Model) => new Map<string, Expr | XPathError>());
 
 /** A must, when or path of `carrier`, parsed once however many nodes share it. */
-export function expressionOf(carrier: SchemaNode, text: string): Expr | XPathError {
-  return cached(parsedIn(carrier.model), `${carrier.module} ${text}`, () => {
+export function expressionOf(carrier: SchemaNode, text: string, writtenIn = carrier.module): Expr | XPathError {
+  return cached(parsedIn(carrier.model), `${carrier.module} ${writtenIn} ${text}`, () => {
     try {
-      return parseXPath(text, (prefix) => prefix || carrier.module);
+      return parseXPath(text, (prefix) => prefix || carrier.module, writtenIn);
     } catch (error) {
       if (error instanceof XPathError) return error;
       throw error;
@@ -28,6 +28,10 @@ export function childNamed(parent: SchemaNode, module: string, name: string): Sc
 
 export function isData({ kind }: SchemaNode): boolean {
   return kind !== "rpc" && kind !== "action" && kind !== "notification";
+}
+
+export function isKey(node: SchemaNode): boolean {
+  return node.dataParent?.keys.includes(node.member) ?? false;
 }
 
 /** What only the device sets. An operation's parameters are neither configuration nor state. */

@@ -72,7 +72,13 @@ function tree(document: NaimDocument, imports: Imports, nodes: NodeWriter): Writ
   return [
     ...nodes.items(document.children),
     ...(document.augments ?? []).map((it) =>
-      statement("augment", imports.target(it.target), nodes.when(it.when), described(it), nodes.items(it.children)),
+      statement(
+        "augment",
+        imports.target(it.target),
+        optional("when", it.when && imports.xpath(it.when)),
+        described(it),
+        nodes.items(it.children),
+      ),
     ),
     ...runsOfOneTarget(document.deviations ?? []).map((run) =>
       statement(

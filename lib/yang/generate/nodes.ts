@@ -2,6 +2,8 @@
 import type { Described, DocumentItem, DocumentNode, NaimDocument } from "../../model/document/document.js";
 import type { ExtensionUse, Properties, TypeUse } from "../../model/document/document.js";
 import { cached } from "../../model/memo.js";
+import type { Expression } from "../../model/schema.js";
+import { WRITTEN_IN } from "../qualify.js";
 import { freeName, type Imports } from "./imports.js";
 import { each, optional, statement, type Written } from "./text.js";
 
@@ -9,6 +11,10 @@ export function described({ status, description, reference }: Described): Writte
   return [optional("status", status), optional("description", description), optional("reference", reference)].filter(
     (written) => written !== undefined,
   );
+}
+
+function origin(writtenIn: string | undefined): Written | undefined {
+  return optional("reference", writtenIn && WRITTEN_IN + writtenIn);
 }
 
 export class NodeWriter {
@@ -47,12 +53,13 @@ export class NodeWriter {
       optional("min-elements", node.minElements),
       optional("max-elements", node.maxElements),
       node.unique?.map((paths) => statement("unique", paths.map((path) => imports.xpath(path)).join(" "))),
-      node.must?.map(({ xpath, errorMessage, errorAppTag }) =>
+      node.must?.map(({ xpath, writtenIn, errorMessage, errorAppTag }) =>
         statement(
           "must",
           imports.xpath(xpath),
           optional("error-message", errorMessage),
           optional("error-app-tag", errorAppTag),
+          origin(writtenIn),
         ),
       ),
       this.extensions(node.extensions),
@@ -96,8 +103,8 @@ export class NodeWriter {
     return extensions.map(({ name, argument }) => statement(this.imports.name(name), argument));
   }
 
-  when(xpath: string | undefined): Written | undefined {
-    return optional("when", xpath && this.imports.xpath(xpath));
+  when(condition: Expression | undefined): Written | undefined {
+    return condition && statement("when", this.imports.xpath(condition.xpath), origin(condition.writtenIn));
   }
 
   #node(node: DocumentNode): Written[] {
@@ -109,7 +116,7 @@ export class NodeWriter {
     const written = statement(
       node.kind,
       isParameters ? undefined : node.name,
-      this.when(own?.xpath),
+      this.when(own),
       this.ifFeatures(node.ifFeatures),
       optional("key", node.keys?.join(" ")),
       optional("ordered-by", node.orderedByUser ? "user" : undefined),
@@ -118,14 +125,14 @@ export class NodeWriter {
       described(node),
       this.items(node.children),
     );
-    return [conditions.reduce((inner, { xpath }) => this.#usedWhen(xpath, node.name, inner), written)];
+    return [conditions.reduce((inner, condition) => this.#usedWhen(condition, node.name, inner), written)];
   }
 
   /** A condition whose context is the parent can be written only on a uses statement. */
-  #usedWhen(xpath: string, name: string, inner: Written): Written {
+  #usedWhen(condition: Expression, name: string, inner: Written): Written {
     const grouping = freeName(`${name}-conditional`, this.takenNames);
     this.#conditional.push(statement("grouping", grouping, inner));
-    return statement("uses", grouping, this.when(xpath));
+    return statement("uses", grouping, this.when(condition));
   }
 
   #groupingName(name: string): string {
