@@ -1,6 +1,6 @@
 import type { DeviceCheck } from "../lib/ir/messages.js";
-import { steps } from "./activities.js";
+import { step } from "./activities.js";
 
 export function checkDevices(devices: readonly string[]): Promise<DeviceCheck[]> {
-  return steps.checkDevices(devices);
+  return step("checkDevices", "Log in and look", devices);
 }

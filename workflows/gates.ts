@@ -1,7 +1,7 @@
 // Waits for a window, a pause or a person. The store says when they end; a signal only prompts a look.
 import { condition, defineSignal, setHandler } from "@temporalio/workflow";
 import { type Gate, WAKE_SIGNAL } from "../lib/ir/messages.js";
-import { steps } from "./activities.js";
+import { step } from "./activities.js";
 import type { Board } from "./board.js";
 
 export class Gates {
@@ -23,7 +23,7 @@ export class Gates {
     this.board.waitAt(gate);
     for (;;) {
       this.woken = false;
-      const seen = await steps.lookAtGate.executeWithOptions({ summary: `Wait: ${gate.kind}` }, [this.key, gate]);
+      const seen = await step("lookAtGate", `Wait: ${gate.kind}`, this.key, gate);
       if (seen.state !== "shut") return seen.state === "open";
       if (seen.lookAt === undefined) await condition(() => this.woken);
       else await condition(() => this.woken, Math.max(1, seen.lookAt - Date.now()));
@@ -34,7 +34,7 @@ export class Gates {
   async lease(undoing: boolean): Promise<boolean> {
     this.board.announce("Waiting for its devices");
     for (;;) {
-      const state = await steps.lease.executeWithOptions({ summary: "Queue for the devices" }, [this.key, undoing]);
+      const state = await step("lease", "Queue for the devices", this.key, undoing);
       if (state !== "queued") return state === "held";
     }
   }

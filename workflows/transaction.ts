@@ -9,7 +9,7 @@
 import { CancellationScope, continueAsNew, workflowInfo } from "@temporalio/workflow";
 import type { Gate, Outcome, Outline, Progress, StageOutline, Task, TransactionInput } from "../lib/ir/messages.js";
 import type { Status } from "../lib/ir/report/report.js";
-import { local, steps } from "./activities.js";
+import { local, step } from "./activities.js";
 import { Board } from "./board.js";
 import { Gates } from "./gates.js";
 
@@ -42,7 +42,7 @@ class Saga {
     let since = Date.now();
     for (;;) {
       this.board.announce("Planning, once it has its devices");
-      const planning = await steps.plan.executeWithOptions({ summary: "Validate, queue and read" }, [this.key, since]);
+      const planning = await step("plan", "Validate, queue and read", this.key, since);
       if (planning.next === "run") return planning.progress;
       if (planning.next === "finish") return undefined;
       if (planning.next === "wait") {
@@ -53,13 +53,13 @@ class Saga {
     }
   }
 
-  private async runBatch(step: Step, task: Task): Promise<Outcome> {
+  private async runBatch(name: Step, task: Task): Promise<Outcome> {
     const { stage, batch } = task;
-    const [during, after] = STEPS[step];
+    const [during, after] = STEPS[name];
     const devices = this.board.caption?.devices?.[`${stage}/${batch}`]?.replaceAll("`", "") ?? `batch ${batch + 1}`;
     this.board.mark(stage, batch, during);
     const summary = `Stage ${stage + 1}: ${devices}`.slice(0, MOST_SUMMARY);
-    const outcome = await steps[step].executeWithOptions({ summary }, [task]);
+    const outcome = await step(name, summary, task);
     this.board.mark(stage, batch, outcome === "done" ? after : `${outcome} while ${during}`);
     return outcome;
   }
@@ -68,12 +68,12 @@ class Saga {
   private batches(
     stage: number,
     { batches, allowance }: Pick<StageOutline, "batches" | "allowance">,
-  ): (step: Step) => Promise<Outcome> {
+  ): (name: Step) => Promise<Outcome> {
     const since = Date.now();
-    return async (step) => {
+    return async (name) => {
       const outcomes = await Promise.all(
         Array.from({ length: batches }, (_, batch) =>
-          this.runBatch(step, { key: this.key, stage, batch, since, allowance }),
+          this.runBatch(name, { key: this.key, stage, batch, since, allowance }),
         ),
       );
       return (

@@ -1,6 +1,5 @@
 // The two things that can be planned: a request, and the inverse of a finished transaction.
 // The worker trusts no caller, so it reads, validates and authorizes each again.
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { authorizeBinding, authorizeDevices, authorizePlan, permissionFor } from "../../lib/ir/access/authorize.js";
 import type { Caller } from "../../lib/ir/access/caller.js";
 import { ownerOf, Rights } from "../../lib/ir/access/rights.js";
@@ -20,8 +19,6 @@ import { isRead } from "../../lib/ir/schema.js";
 import type { Order, StepHeading } from "../../lib/ir/transaction.js";
 import type { Dependencies } from "../dependencies.js";
 import type { Survey } from "./survey.js";
-
-const TURN_MS = 50;
 
 export interface Draft {
   readonly errors: readonly IrError[];
@@ -66,12 +63,12 @@ async function draftRequest(
   const binding = bindRequest(request, { ...fleet, facts: reached });
   const errors = [...binding.errors, ...authorizeBinding(binding, fleet, rights), ...survey.errorsOf(essential)];
   if (errors.length > 0) return { errors, warnings: binding.warnings };
+  await survey.breathe();
   const snapshot = await survey.snapshot(needsOf(request, binding, fleet), fleet);
   const unread = survey.errorsOf(essential);
   if (unread.length > 0) return { errors: unread, warnings: binding.warnings };
   const planner = new Planner(request, binding, fleet, snapshot, survey.failures);
-  let turnEnds = Date.now() + TURN_MS;
-  for (const _ of planner.plan(layout)) if (Date.now() > turnEnds) turnEnds = await nextTurn(Date.now() + TURN_MS);
+  for (const _ of planner.plan(layout)) await survey.breathe();
   const trespasses = authorizePlan(layout.units, fleet, rights, (index) =>
     permissionFor(request.operations[index]?.ir.operation ?? "get"),
   );

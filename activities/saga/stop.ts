@@ -55,6 +55,8 @@ export async function untilStopped<T>(
     if (!current || reason) controller.abort(reason ? new IrFault(reason) : new Superseded());
   };
   look(transaction);
+  // Temporal has given this attempt up, and started another.
+  Context.current().cancellationSignal.addEventListener("abort", () => controller.abort(new Superseded()));
   // If the store fails, the next journal entry ends the activity.
   const timer = setInterval(() => void findUnfinished(dependencies, transaction.key).then(look, () => {}), WATCH_MS);
   try {

@@ -1,5 +1,6 @@
 // What planning reads from the devices: their models first, then their data.
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { DeviceError } from "../../lib/devices/device-error.js";
 import type { Session } from "../../lib/devices/session.js";
 import type { IrError } from "../../lib/ir/errors.js";
@@ -12,7 +13,10 @@ import type { Dependencies } from "../dependencies.js";
 import { failureOf, isDeviceError } from "../device/failure.js";
 import { gather } from "../device/gather.js";
 
+const TURN_MS = 100;
+
 export class Survey {
+  private turnEnds = Date.now() + TURN_MS;
   /** By device. */
   readonly failures = new Map<string, IrError>();
 
@@ -65,6 +69,14 @@ export class Survey {
       }
     });
     return this.errorsOf(commits.keys());
+  }
+
+  /** Between long computations: lets heartbeats out, and throws if the plan is no longer wanted. */
+  async breathe(): Promise<void> {
+    if (Date.now() < this.turnEnds) return;
+    await sleep(1);
+    this.signal.throwIfAborted();
+    this.turnEnds = Date.now() + TURN_MS;
   }
 
   errorsOf(devices: Iterable<string>): IrError[] {

@@ -222,6 +222,7 @@ export class Planner {
         this.snapshot.set(commit.device, destinationOf(commit.datastore), after);
         work.push(commit);
       }
+      yield;
       collecting(this.errors, () => this.layOut(layout, work, compensation));
       this.stateIsStale ||= work.some(acts);
     }
