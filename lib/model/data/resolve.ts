@@ -2,8 +2,7 @@
 import { isProtocolOperation } from "../annotations/protocol.js";
 import { nearest } from "../nearest.js";
 import type { SchemaNode } from "../schema.js";
-
-const localName = (member: string): string => member.slice(member.indexOf(":") + 1);
+import { localName } from "../types/named.js";
 
 /** The root lists its members without opening every Document. */
 const childrenOf = (parent: SchemaNode): readonly Pick<SchemaNode, "kind" | "member">[] =>
