@@ -1,4 +1,5 @@
 import { Context } from "@temporalio/activity";
+import { metrics } from "../lib/telemetry/metrics.js";
 
 const HEARTBEAT_MS = 1000;
 
@@ -6,10 +7,16 @@ const HEARTBEAT_MS = 1000;
 export async function withHeartbeat<T>(work: () => Promise<T>): Promise<T> {
   const context = Context.current();
   const timer = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+  metrics.workerWait.observe(Math.max(0, Date.now() - context.info.currentAttemptScheduledTimestampMs) / 1000);
+  const step = context.info.activityType;
+  const stopClock = metrics.stepTime.startTimer({ step });
+  metrics.steps.inc({ step });
   try {
     return await work();
   } finally {
     clearInterval(timer);
+    stopClock();
+    metrics.steps.dec({ step });
   }
 }
 

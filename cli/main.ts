@@ -5,11 +5,13 @@ import { VERSION } from "../lib/config/version.js";
 import { register as device } from "./commands/device.js";
 import { register as doc } from "./commands/doc.js";
 import { register as engine } from "./commands/engine.js";
+import { register as lab } from "./commands/lab.js";
 import { register as security } from "./commands/security.js";
 import { register as serve } from "./commands/serve.js";
 import { register as start } from "./commands/start.js";
 import { register as token } from "./commands/token.js";
 import { register as transactions } from "./commands/transactions.js";
+import { register as worker } from "./commands/worker.js";
 import { print, printFailure, progress } from "./output.js";
 import { UsageError, withExamples } from "./usage.js";
 
@@ -39,6 +41,8 @@ transactions(program);
 security(program);
 doc(program);
 engine(program);
+worker(program);
+lab(program);
 
 function fail(message: string, status: number): void {
   if (json) printFailure(message);

@@ -1,6 +1,7 @@
 // What every connection of one process shares. None of it is needed for a right answer, so any process can take any request.
 import type { Client } from "../lib/client/client.js";
 import type { Config } from "../lib/config/config.js";
+import { UserError } from "../lib/config/user-error.js";
 import type { Caller } from "../lib/ir/access/caller.js";
 import { LIMITS } from "../lib/ir/request/limits.js";
 import { Corrections } from "./tools/corrections.js";
@@ -31,6 +32,12 @@ export class Service {
 
   async clientFor(caller: Caller): Promise<Client> {
     return (await this.connect()).as(caller);
+  }
+
+  /** Rejects unless it takes requests, and the store and Temporal answer. */
+  async probe(): Promise<void> {
+    if (this.isClosing) throw new UserError("The server is stopping.");
+    await (await this.connect()).probe();
   }
 
   async close(): Promise<void> {

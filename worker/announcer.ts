@@ -1,5 +1,6 @@
 // Tells a webhook of approvals that wait and of transactions that need attention. Each notice arrives at least once.
 import type { Config } from "../lib/config/config.js";
+import { UserError } from "../lib/config/user-error.js";
 import type { Store } from "../lib/store/store.js";
 
 const TIMEOUT_MS = 10_000;
@@ -13,7 +14,7 @@ export async function sendNotices({ notices }: Store, { approval }: Config): Pro
   const url = approval.webhook_url ?? process.env[approval.webhook_url_env ?? ""];
   for (const [name, { at, ...notice }] of await notices.all()) {
     if (Date.now() - at < GIVE_UP_MS) {
-      if (!url) throw new Error("The webhook's URL is not set");
+      if (!url) throw new UserError("The webhook's URL is not set");
       const body = JSON.stringify({ ...notice, text: inert(`naim ${notice.transaction_id}: ${notice.summary}`) });
       const response = await fetch(url, {
         method: "POST",
@@ -23,10 +24,10 @@ export async function sendNotices({ notices }: Store, { approval }: Config): Pro
         signal: AbortSignal.timeout(TIMEOUT_MS),
       }).catch(() => {
         // The cause could repeat the URL, which is often a secret.
-        throw new Error("The webhook does not answer");
+        throw new UserError("The webhook does not answer");
       });
       await response.body?.cancel();
-      if (!response.ok) throw new Error(`The webhook answered with status ${response.status}`);
+      if (!response.ok) throw new UserError(`The webhook answered with status ${response.status}`);
     }
     await notices.remove(name);
   }

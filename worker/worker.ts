@@ -1,24 +1,34 @@
 // Wires the workflows and the activities to Temporal.
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
+import { GracefulShutdownPeriodExpiredError, NativeConnection, Runtime, Worker } from "@temporalio/worker";
 import { createActivities } from "../activities/activities.js";
 import { Sessions } from "../activities/device/sessions.js";
 import { ModelSync } from "../activities/models/sync.js";
+import { targetOf } from "../lib/client/target.js";
 import { Workflows } from "../lib/client/workflows.js";
 import type { Config } from "../lib/config/config.js";
-import { SessionPool } from "../lib/devices/pool.js";
-import { openStore } from "../lib/store/store.js";
+import { UserError } from "../lib/config/user-error.js";
+import { type LoginEvent, SessionPool } from "../lib/devices/pool.js";
+import { openStore, type Store } from "../lib/store/store.js";
+import { log } from "../lib/telemetry/log.js";
+import { metrics } from "../lib/telemetry/metrics.js";
 import { sendNotices } from "./announcer.js";
+import { SearchAttributes } from "./search-attributes.js";
 import { sweep } from "./sweeper.js";
+import { temporalLog } from "./temporal-log.js";
 
 const SWEEP_MS = 2000;
+/** How long steps under way get after SIGTERM: one turn in the queue, and under the 30 s that Kubernetes allows. */
+const DRAIN = "25s";
 const BUNDLE = fileURLToPath(new URL("../workflow-bundle.js", import.meta.url));
 
 export interface RunningWorker {
   /** Settles once the worker has stopped. */
   readonly done: Promise<unknown>;
   isBusy(): Promise<boolean>;
+  /** Rejects unless it takes work, and the store and Temporal answer. */
+  probe(): Promise<void>;
 }
 
 /** A change under way must not fail because someone is halfway through editing the file. */
@@ -33,35 +43,48 @@ function lastGood(config: () => Config): () => Config {
   };
 }
 
+function noteLogin(store: Store, { device, ...details }: LoginEvent): void {
+  metrics.logins.inc({ result: details.ok ? "ok" : "failed" });
+  if (!details.ok) log.warn({ device }, "A login failed; the audit trail has the cause");
+  // If this cannot be written, neither can the journal, so no write follows.
+  void store.audit.append({ kind: "login", device, details }).catch(() => {});
+}
+
+/** Sessions stay open under a step that still runs, or it would take their end for the device's fault. */
+function leaveUnfinished(error: unknown): void {
+  if (!(error instanceof GracefulShutdownPeriodExpiredError)) throw error;
+  log.warn("Stopping with steps under way. Another worker takes them over");
+}
+
+/** It stops on SIGTERM or SIGINT. The caller must end the process once it is done. */
 export async function startWorker(watched: () => Config, address: string): Promise<RunningWorker> {
   const config = lastGood(watched);
-  const { state, temporal } = config();
-  const logger = new DefaultLogger("WARN");
-  Runtime.install({ logger });
-  const [store, workflows] = await Promise.all([openStore(state), Workflows.connect(address, temporal)]);
-  const connection = await NativeConnection.connect({ address });
-  const pool = new SessionPool({
-    // If this cannot be written, neither can the journal, so no write follows.
-    onLogin: ({ device, ...details }) => void store.audit.append({ kind: "login", device, details }).catch(() => {}),
-  });
+  const { state, store: storeSettings, temporal } = config();
+  const [store, workflows] = await Promise.all([openStore(state, storeSettings), Workflows.connect(address, temporal)]);
+  await workflows.probe();
+  const target = targetOf(address, temporal);
+  Runtime.install({ logger: temporalLog, telemetryOptions: { logging: { forward: {} } } });
+  const connection = await NativeConnection.connect(target.connection);
+  const pool = new SessionPool({ onLogin: (event) => noteLogin(store, event) });
   const models = new ModelSync(store.models, (device) => config().devices.get(device)?.yang_dir);
   const sessions = new Sessions(pool, config);
-  let isSearchable = await workflows.isSearchable().catch(() => false);
+  const attributes = new SearchAttributes(workflows);
   const worker = await Worker.create({
     connection,
-    namespace: temporal.namespace,
+    namespace: target.namespace,
     taskQueue: temporal.task_queue,
     workflowBundle: { codePath: BUNDLE },
-    activities: createActivities({ config, store, models, sessions, isSearchable: () => isSearchable }),
+    activities: createActivities({ config, store, models, sessions, isSearchable: () => attributes.present }),
     // Transactions that queue for a device must leave room for the one that has it.
     maxConcurrentActivityTaskExecutions: 2000,
     maxHeartbeatThrottleInterval: "1s",
+    shutdownForceTime: DRAIN,
     stickyQueueScheduleToStartTimeout: "1s",
   });
   const stopped = new AbortController();
   const repeatedly = async (name: string, chore: () => Promise<void>): Promise<void> => {
     while (!stopped.signal.aborted) {
-      await chore().catch((error: unknown) => logger.warn(`${name} failed`, { error }));
+      await chore().catch((error: unknown) => log.warn({ error }, `${name} failed`));
       await sleep(SWEEP_MS, undefined, { signal: stopped.signal }).catch(() => {});
     }
   };
@@ -69,11 +92,17 @@ export async function startWorker(watched: () => Config, address: string): Promi
     worker.run().finally(() => stopped.abort()),
     repeatedly("The sweep", () => sweep(store, workflows)),
     repeatedly("Dropping old sessions", () => sessions.dropOvertaken()),
-    repeatedly("Looking for the search attributes", async () => void (isSearchable = await workflows.isSearchable())),
+    repeatedly("Looking for the search attributes", () => attributes.look()),
     repeatedly("The webhook", () => sendNotices(store, config())),
   ]);
   return {
-    done: running.then(() => Promise.all([pool.close(), workflows.close(), connection.close(), store.close()])),
+    done: running
+      .then(() => Promise.all([pool.close(), workflows.close(), connection.close(), store.close()]))
+      .then(() => log.info("Stopped"), leaveUnfinished),
+    async probe() {
+      if (worker.getState() !== "RUNNING") throw new UserError("The worker is stopping.");
+      await Promise.all([store.flags.names(), workflows.probe()]);
+    },
     isBusy: async () =>
       worker.getStatus().numInFlightActivities > 0 || (await store.transactions.unfinished()).length > 0,
   };

@@ -4,6 +4,7 @@ import { DeviceError, type DeviceErrorKind } from "../../lib/devices/device-erro
 import { AccessError } from "../../lib/ir/access/rights.js";
 import { type ErrorType, type IrError, irError, IrFault } from "../../lib/ir/errors.js";
 import { StoreError } from "../../lib/store/store-error.js";
+import { log } from "../../lib/telemetry/log.js";
 
 /** A later attempt has taken over, so this one must do nothing more. */
 export class Superseded extends Error {
@@ -39,7 +40,7 @@ export function failureOf(error: unknown, pointer: string): IrError {
     return irError("not_authorized", pointer, error.message, "a correction by the operator");
   if (isExposed(error)) return irError("model_unavailable", pointer, error.message, "a correction by the operator");
   // A fault of our own would fail every retry, so the change is undone instead.
-  console.error(error);
+  log.error({ error }, "naim itself failed");
   return irError(
     "internal_error",
     pointer,

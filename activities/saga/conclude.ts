@@ -3,6 +3,8 @@ import { ownerOf } from "../../lib/ir/access/rights.js";
 import type { AuditKind } from "../../lib/ir/audit-event.js";
 import type { Report, Status } from "../../lib/ir/report/report.js";
 import { resolutionOf, type Transaction } from "../../lib/ir/transaction.js";
+import { log } from "../../lib/telemetry/log.js";
+import { metrics } from "../../lib/telemetry/metrics.js";
 import type { Dependencies } from "../dependencies.js";
 
 /** A read's data stays in the trail for good, so only up to this size. */
@@ -44,4 +46,8 @@ export async function conclude(
       : undefined,
     dependencies.store.transactions.finish(transaction.key, report, options),
   ]);
+  const seconds = (Date.now() - transaction.createdAt) / 1000;
+  metrics.transactions.inc({ outcome: status });
+  metrics.transactionTime.observe({ outcome: status }, seconds);
+  log.info({ workflow: transaction.key, outcome: status, seconds }, "Transaction finished");
 }

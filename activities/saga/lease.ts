@@ -1,6 +1,7 @@
 // Waiting in the queue for a transaction's devices.
 import { isDeepStrictEqual } from "node:util";
 import type { Transaction } from "../../lib/ir/transaction.js";
+import { metrics } from "../../lib/telemetry/metrics.js";
 import type { Dependencies } from "../dependencies.js";
 import { pause } from "../device/persevere.js";
 
@@ -23,8 +24,11 @@ export async function lease(
     const behind = await store.leases.ahead(key);
     if (!isDeepStrictEqual(behind, shown))
       await store.transactions.setState(key, { ...state, behind: (shown = behind) });
-    if (behind.length === 0) return true;
-    if (Date.now() - started > TURN_MS) return false;
+    const waited = Date.now() - started;
+    if (behind.length === 0 || waited > TURN_MS) {
+      metrics.leaseWait.observe(waited / 1000);
+      return behind.length === 0;
+    }
     await pause(delay, signal);
   }
 }

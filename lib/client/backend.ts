@@ -59,8 +59,8 @@ export class Backend {
   }
 
   store(): Promise<Store> {
-    const { state } = this.config();
-    return this.stores.get(state, () => openStore(state));
+    const { state, store } = this.config();
+    return this.stores.get(JSON.stringify([state, store]), () => openStore(state, store));
   }
 
   /** Makes sure that something runs workflows, and returns its address. */
@@ -74,9 +74,11 @@ export class Backend {
   /** The list of workflows in Temporal's UI, if its address is known. This starts no engine. */
   async workflowsPage(): Promise<string | undefined> {
     const config = this.config();
-    const { address, ui, namespace } = config.temporal;
+    const { address, ui } = config.temporal;
     const site = address ? ui : (await (await import("../engine/engine.js")).engineStatus(config))?.temporal.ui;
-    return site && `${site.replace(/\/$/, "")}/namespaces/${namespace}/workflows`;
+    if (!site) return undefined;
+    const { namespace } = address ? (await import("./target.js")).targetOf(address, config.temporal) : config.temporal;
+    return `${site.replace(/\/$/, "")}/namespaces/${namespace}/workflows`;
   }
 
   async workflows(): Promise<Workflows> {

@@ -129,6 +129,12 @@ export class Client {
     await this.backend.workflows();
   }
 
+  /** Rejects unless the store and Temporal answer. */
+  async probe(): Promise<void> {
+    const [store, workflows] = await Promise.all([this.backend.store(), this.backend.workflows()]);
+    await Promise.all([store.flags.names(), workflows.probe()]);
+  }
+
   close(): Promise<void> {
     return this.backend.close();
   }

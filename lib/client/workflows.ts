@@ -20,10 +20,12 @@ import {
 } from "../ir/messages.js";
 import { count } from "../ir/report/report.js";
 import { SEARCH_ATTRIBUTES, type Searchable } from "../ir/search-attributes.js";
+import { targetOf } from "./target.js";
 
 /** A workflow task on a worker that has died is given to another after this. */
 const WORKFLOW_TASK_TIMEOUT = "4s";
 
+const PROBE_MS = 10_000;
 const INVALID_ARGUMENT = 3;
 
 /** Numbers of temporal.api.enums.v1.IndexedValueType. */
@@ -45,13 +47,27 @@ export class Workflows {
     private readonly taskQueue: string,
   ) {}
 
-  static async connect(address: string, { namespace, task_queue }: Config["temporal"]): Promise<Workflows> {
-    const connection = await Connection.connect({ address }).catch((cause: unknown) => {
-      throw new UserError(`The Temporal server at ${address} does not answer. Start it, or correct temporal.address.`, {
+  static async connect(address: string, settings: Config["temporal"]): Promise<Workflows> {
+    const { connection: options, namespace } = targetOf(address, settings);
+    const connection = await Connection.connect(options).catch((cause: unknown) => {
+      const next = "Start it, or correct temporal.address and the TEMPORAL_ variables for TLS and the API key.";
+      throw new UserError(`The Temporal server at ${options.address} does not answer or refuses us. ${next}`, {
         cause,
       });
     });
-    return new Workflows(new Client({ connection, namespace }), task_queue);
+    return new Workflows(new Client({ connection, namespace }), settings.task_queue);
+  }
+
+  /** Rejects unless the server answers and has the namespace. */
+  async probe(): Promise<void> {
+    const { connection, workflowService, options } = this.client;
+    const { namespace } = options;
+    await connection
+      .withDeadline(Date.now() + PROBE_MS, () => workflowService.describeNamespace({ namespace }))
+      .catch((cause: unknown) => {
+        const next = "Check that it runs, that it has this namespace, and that naim may use it.";
+        throw new UserError(`Temporal does not answer for the namespace ${namespace}. ${next}`, { cause });
+      });
   }
 
   /** Does nothing if the transaction's workflow is running. */

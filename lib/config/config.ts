@@ -24,6 +24,7 @@ export interface Config {
   readonly access: Readonly<Settings["access"]>;
   readonly approval: Readonly<Settings["approval"]>;
   readonly http: Readonly<Settings["http"]>;
+  readonly store: Readonly<Settings["store"]>;
   readonly temporal: Readonly<Settings["temporal"]>;
   readonly saga: Readonly<Settings["saga"]>;
   readonly engine: Readonly<Settings["engine"]>;
@@ -83,7 +84,7 @@ function resolveSettings(settings: Settings, file: string, sources: Sources): Co
   for (const [name, own] of withIncluded(settings, file, sources)) {
     devices.set(name, resolveDevice(name, own, settings.defaults, absolute));
   }
-  const { access, approval, http, temporal, saga, engine } = settings;
+  const { access, approval, http, store, temporal, saga, engine } = settings;
   return {
     file,
     state: absolute(settings.state),
@@ -96,6 +97,11 @@ function resolveSettings(settings: Settings, file: string, sources: Sources): Co
     http: http?.tls
       ? { ...http, tls: { cert_file: absolute(http.tls.cert_file), key_file: absolute(http.tls.key_file) } }
       : http,
+    store: {
+      ...store,
+      ...(store.url_file && { url_file: absolute(store.url_file) }),
+      ...(store.keys_file && { keys_file: absolute(store.keys_file) }),
+    },
     temporal: temporal.program ? { ...temporal, program: absolute(temporal.program) } : temporal,
     saga,
     engine,

@@ -4,6 +4,7 @@ import { accessSchema, approvalSchema } from "./access-settings.js";
 import { deviceSettingsSchema } from "./device-settings.js";
 import { httpSchema } from "./http-settings.js";
 import { closed, name, seconds, section, text } from "./schema-parts.js";
+import { storeSchema } from "./store-settings.js";
 
 const device = {
   ...deviceSettingsSchema,
@@ -42,13 +43,14 @@ export const configSchema = {
     access: accessSchema,
     approval: approvalSchema,
     http: httpSchema,
+    store: storeSchema,
     temporal: {
       ...section,
       properties: {
         address: {
           type: "string",
           pattern: "^[^\\s/@]+$",
-          description: "HOST:PORT of an outside Temporal server, with no scheme",
+          description: "HOST:PORT of an outside Temporal server, with no scheme, or the word environment",
         },
         namespace: { ...name, default: "default" },
         ui: { type: "string", pattern: "^https?://[^\\s@?#]+$", description: "the http or https URL of its UI" },

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { Kysely } from "kysely";
 import type { Sealer } from "./sealer.js";
 import type { Tables } from "./tables.js";
@@ -15,31 +16,51 @@ export const ROWS_PER_STATEMENT = 500;
 
 export class Database {
   private queue: Queued[] = [];
+  private flushing: Promise<void> | undefined;
 
   constructor(
     readonly read: Sql,
     readonly sealer: Sealer,
   ) {}
 
-  /** Resolves once `work` is on disk. Writes made at about the same time share one transaction, and so one sync. */
+  /**
+   * Resolves once `work` is on disk. No other write, of any process, runs beside it. Writes made at about the same
+   * time share one transaction, and so one sync; if one of them fails, the others are rolled back and run again.
+   */
   write<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
-      if (this.queue.push({ work, resolve: resolve as Queued["resolve"], reject }) === 1)
-        setImmediate(() => void this.flush());
+      this.queue.push({ work, resolve: resolve as Queued["resolve"], reject });
+      this.flushing ??= this.flush();
     });
   }
 
+  async close(): Promise<void> {
+    await this.flushing;
+    await this.read.destroy();
+  }
+
+  /** One batch at a time, so that writes take effect in the order in which they were made. */
   private async flush(): Promise<void> {
-    const batch = this.queue;
-    this.queue = [];
+    do {
+      await setImmediate();
+      await this.commit(this.queue.splice(0));
+    } while (this.queue.length > 0);
+    this.flushing = undefined;
+  }
+
+  private async commit(batch: readonly Queued[]): Promise<void> {
+    let running: Queued | undefined;
     try {
       const results: unknown[] = [];
       await this.read.transaction().execute(async (sql) => {
-        for (const { work } of batch) results.push(await work(sql));
+        for (running of batch) results.push(await running.work(sql));
+        running = undefined;
       });
       batch.forEach(({ resolve }, index) => resolve(results[index]));
     } catch (error) {
-      for (const { reject } of batch) reject(error);
+      // A commit that failed may still have taken effect, so nothing is run again after one.
+      for (const { reject } of running ? [running] : batch) reject(error);
+      if (running) this.queue = [...batch.filter((each) => each !== running), ...this.queue];
     }
   }
 }

@@ -3,6 +3,7 @@ import type { Entry, Journal } from "../ir/journal.js";
 import type { Unit } from "../ir/plan/unit.js";
 import type { Transaction } from "../ir/transaction.js";
 import { type Database, ROWS_PER_STATEMENT } from "./database.js";
+import type { ModelFolders } from "./model-folders.js";
 
 export interface PastUnit {
   readonly transaction: Pick<Transaction, "key" | "id" | "status" | "createdAt">;
@@ -10,7 +11,10 @@ export interface PastUnit {
 }
 
 export class History {
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly folders: ModelFolders,
+  ) {}
 
   /** The keys of the device's transactions in pages, the newest first. This reads two indexes and no table. */
   private async *keys(device: string): AsyncGenerator<string[]> {
@@ -59,6 +63,7 @@ export class History {
         .execute();
       for (const { key, index, plan, journal: sealed, id, status, created_at: createdAt } of rows) {
         const unit = sealer.open<Unit>(`${key}/${index}/plan`, plan);
+        if (unit.model) await this.folders.fetch([unit.model]);
         const journal = matters(unit) && sealer.open<Journal>(`${key}/${index}/journal`, sealed);
         if (journal) yield { transaction: { key, id, status, createdAt }, entry: { unit, journal } };
       }

@@ -1,4 +1,4 @@
-// keys.json in the state folder: the keys that seal the store, and the one that chains the audit trail.
+// keys.json: the keys that seal the store, and the one that chains the audit trail.
 import { randomBytes } from "node:crypto";
 import { existsSync, linkSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 

@@ -32,6 +32,7 @@ const MIGRATIONS: readonly (readonly string[])[] = [
     "create table rates (scope text primary key, paid_until bigint not null)",
     "create table module_sets (id text primary key, model text not null)",
   ],
+  ["create table models (hash text primary key, files text not null)", "create table key_mark (mark text not null)"],
 ];
 
 async function versionOf(db: Kysely<Tables>): Promise<number> {
@@ -41,9 +42,10 @@ async function versionOf(db: Kysely<Tables>): Promise<number> {
 }
 
 export async function migrate(db: Kysely<Tables>): Promise<void> {
-  await sql`create table if not exists format (version integer not null)`.execute(db);
-  if ((await versionOf(db)) === MIGRATIONS.length) return;
+  // A new store has no table to read. Any other fault is met again below.
+  if ((await versionOf(db).catch(() => 0)) === MIGRATIONS.length) return;
   await db.transaction().execute(async (trx) => {
+    await sql`create table if not exists format (version integer not null)`.execute(trx);
     // Again, now that other processes are locked out.
     for (const statement of MIGRATIONS.slice(await versionOf(trx)).flat()) await sql.raw(statement).execute(trx);
     await trx.deleteFrom("format").execute();

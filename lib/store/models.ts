@@ -1,5 +1,4 @@
-// Compiled models, and which device has which. A model is a folder of NAIM Documents, named by its hash,
-// so that a process opens only the Documents that it needs.
+// Compiled models, and which device has which.
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { DeviceFacts, Fleet } from "../ir/fleet.js";
@@ -9,6 +8,7 @@ import { type Annotations, loadAnnotations, SHIPPED_ANNOTATIONS } from "../model
 import { openModel } from "../model/open-model.js";
 import type { Model } from "../model/schema.js";
 import { type Database, ROWS_PER_STATEMENT } from "./database.js";
+import type { ModelFolders } from "./model-folders.js";
 
 /** In a model's folder: why modules were left out. */
 export const PROBLEMS_FILE = "problems.json";
@@ -33,15 +33,15 @@ export class Models {
 
   constructor(
     private readonly db: Database,
-    private readonly folder: string,
+    private readonly folders: ModelFolders,
   ) {}
 
   pathOf(hash: string): string {
-    return join(this.folder, hash);
+    return this.folders.pathOf(hash);
   }
 
   has(hash: string): boolean {
-    return existsSync(this.pathOf(hash));
+    return this.folders.has(hash);
   }
 
   problems(hash: string): string[] {
@@ -83,7 +83,9 @@ export class Models {
       this.db.read.selectFrom("devices").select(["name", "facts"]).where("name", "in", names).execute();
     const rows = (await Promise.all(chunks(devices, ROWS_PER_STATEMENT).map(select))).flat();
     const known = rows.map(({ name, facts }) => [name, JSON.parse(facts) as DeviceFacts] as const);
-    const present = new Set([...new Set(known.map(([, { model }]) => model))].filter((hash) => this.has(hash)));
+    const hashes = [...new Set(known.map(([, { model }]) => model))];
+    await this.folders.fetch(hashes);
+    const present = new Set(hashes.filter((hash) => this.has(hash)));
     return new Map(known.filter(([, { model }]) => present.has(model)));
   }
 
@@ -120,10 +122,12 @@ export class Models {
     const hash = (
       await this.db.read.selectFrom("module_sets").select("model").where("id", "=", moduleSet).executeTakeFirst()
     )?.model;
+    if (hash) await this.folders.fetch([hash]);
     return hash && this.has(hash) ? hash : undefined;
   }
 
   async setModelFor(id: string, model: string): Promise<void> {
+    await this.folders.publish(model);
     await this.db.write((sql) =>
       sql
         .insertInto("module_sets")

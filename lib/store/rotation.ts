@@ -15,6 +15,7 @@ const SEALED = {
   ],
   audit: [["seq"], ["event"]],
   entries: [["name"], ["value"]],
+  models: [["hash"], ["files"]],
 } as const;
 
 type Row = Record<string, string>;

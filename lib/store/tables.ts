@@ -53,5 +53,7 @@ export interface Tables {
   };
   entries: { name: string; value: Sealed };
   rates: { scope: string; paid_until: number };
+  models: { hash: string; files: Sealed };
+  key_mark: { mark: string };
   module_sets: { id: string; model: string };
 }

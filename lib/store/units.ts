@@ -4,6 +4,7 @@ import { type Entry, type Journal, UNTOUCHED } from "../ir/journal.js";
 import { chunks } from "../ir/plan/stages.js";
 import type { Unit } from "../ir/plan/unit.js";
 import { type Database, ROWS_PER_STATEMENT, type Sql } from "./database.js";
+import type { ModelFolders } from "./model-folders.js";
 import type { Tables } from "./tables.js";
 
 /** Units of one transaction; all of them if nothing is given. */
@@ -24,7 +25,16 @@ function conditions(key: string, { devices, ...columns }: Selection): Condition[
 }
 
 export class Units {
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly folders: ModelFolders,
+  ) {}
+
+  /** Whoever has a unit can open its model. */
+  private async withModels(entries: Entry[]): Promise<Entry[]> {
+    await this.folders.fetch(entries.map(({ unit }) => unit.model).filter(Boolean));
+    return entries;
+  }
 
   private async select(sql: Sql, key: string, selection: Selection): Promise<Entry[]> {
     const found = await Promise.all(
@@ -43,16 +53,18 @@ export class Units {
 
   /** In the order of the plan. */
   entries(key: string, selection: Selection = {}): Promise<Entry[]> {
-    return this.select(this.db.read, key, selection);
+    return this.select(this.db.read, key, selection).then((entries) => this.withModels(entries));
   }
 
   /** Takes the units from every attempt that began before `fence`. */
   claim(key: string, selection: Selection, fence: number): Promise<Entry[]> {
-    return this.db.write(async (sql) => {
-      for (const where of conditions(key, selection))
-        await sql.updateTable("units").set({ fence }).where(where).where("fence", "<", fence).execute();
-      return this.select(sql, key, selection);
-    });
+    return this.db
+      .write(async (sql) => {
+        for (const where of conditions(key, selection))
+          await sql.updateTable("units").set({ fence }).where(where).where("fence", "<", fence).execute();
+        return this.select(sql, key, selection);
+      })
+      .then((entries) => this.withModels(entries));
   }
 
   /** False if a later attempt has claimed the unit: the caller must then leave the device alone. */

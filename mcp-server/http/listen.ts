@@ -7,6 +7,7 @@ import { type AddressInfo, isIPv6 } from "node:net";
 import type { Config } from "../../lib/config/config.js";
 import { readText } from "../../lib/config/read-file.js";
 import { UserError } from "../../lib/config/user-error.js";
+import { metrics } from "../../lib/telemetry/metrics.js";
 import { DRAIN_MS, type Service } from "../service.js";
 import { MCP_PATH, requestHandler } from "./handler.js";
 import { hasTokens } from "./tokens.js";
@@ -88,5 +89,9 @@ export async function listen(service: Service, { host, port: wanted }: Address):
     "request",
     requestHandler(service, { url, hostnames: new Set([url.hostname, ...(isLoopback ? LOOPBACK_NAMES : [])]) }),
   );
+  server.on("request", (_, response: http.ServerResponse) => {
+    const stopClock = metrics.requestTime.startTimer();
+    response.on("close", () => stopClock({ status: response.statusCode }));
+  });
   return { url, port, close: () => drain(server, service) };
 }

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 const PARTS = {
   netconfd: "/usr/sbin/netconfd",
   "openssh-server": "/usr/sbin/sshd",
+  postgresql: "/usr/lib/postgresql",
   python3: "/usr/bin/python3",
   "python3-ncclient": "/usr/lib/python3/dist-packages/ncclient",
   "libyang2-tools": "/usr/bin/yanglint",

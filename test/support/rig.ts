@@ -84,7 +84,7 @@ export class Rig {
 
   /** No lease, lock, uncommitted edit or pending commit is left. */
   async expectClean(devices = Object.values(this.lab?.devices ?? {})) {
-    const store = await openStore(this.config().state);
+    const store = await openStore(this.config().state, this.config().store);
     expect(await store.leases.all()).toEqual([]);
     await store.close();
     for (const { name, locks, dirty, pending } of devices) {
