@@ -86,7 +86,7 @@ describe.runIf(needs("postgresql"))("two workers and two HTTP servers", { timeou
     for (const id of ids) expect(await outcomeOf(id)).toMatchObject({ transaction_id: id, status: "success" });
     // Each device saw the same rivals in the same order, and none twice but for the one that was cut short.
     const orders = devices.map((device, index) => {
-      const written = device.log.slice(before[index]).flatMap(({ xml }) => /<description>(.)</.exec(xml)?.[1] ?? []);
+      const written = device.log.slice(before[index]).flatMap(({ xml }) => /<description[^>]*>(.)</.exec(xml)?.[1] ?? []);
       return written.filter((id, at) => id !== written[at - 1]);
     });
     expect(orders[0]!.toSorted()).toEqual(ids);
