@@ -123,7 +123,8 @@ export const operationSchema = {
   properties: {
     operation: {
       enum: ["create", "update", "replace", "delete", "get", "get-config", "rpc", "action"],
-      description: "create needs the target absent; update merges and delete removes, and both need it present.",
+      description:
+        "create needs the target absent, and delete needs it present. update merges; every list entry in its target must exist.",
     },
     ...common,
     filter: {

@@ -220,7 +220,7 @@ describe("annotations", () => {
 
   test("the preview has the side effects of what is removed, also by another case of a choice", () => {
     expect([ETH0, iface("eth1")].map((target) => effects({ operation: "delete", target }))).toEqual([
-      ["The link flaps."],
+      ["mtu: The link flaps."],
       [],
     ]);
     const routes = { "naim-lab:routes": { route: [{ vrf: "a", prefix: "0.0.0.0/0", gateway: "192.0.2.1" }] } };
@@ -229,7 +229,7 @@ describe("annotations", () => {
       target: "/routes/route[vrf='a'][prefix='0.0.0.0/0']",
       values: { discard: [null] },
     };
-    expect(effects(request, routes)).toEqual(["The neighbour is dropped."]);
+    expect(effects(request, routes)).toEqual(["gateway: The neighbour is dropped."]);
   });
 });
 

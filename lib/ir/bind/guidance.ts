@@ -1,10 +1,13 @@
 // What the model's annotations say of an operation: of its target, the nodes around it, and all that it removes.
 import type { WriteOperation } from "../../model/annotation.js";
+import { isSecret } from "../../model/annotations/secret.js";
 import type { InstancePath } from "../../model/data/path.js";
+import type { Data } from "../../model/data/tree.js";
 import { lineage, walk } from "../../model/data/walk.js";
 import { memo } from "../../model/memo.js";
 import type { SchemaNode } from "../../model/schema.js";
 import type { Check } from "../expression.js";
+import { brief } from "../report/delta.js";
 import { isRead, type OperationKind } from "../schema.js";
 import { bindModelPrecondition } from "./checks.js";
 import type { Action } from "./operation.js";
@@ -18,18 +21,25 @@ export interface Guidance {
 }
 
 /** A node, and what counts as being done to it. */
-type Touched = Located & { readonly as: readonly OperationKind[] };
+type Touched = Located & { readonly as: readonly OperationKind[]; readonly data?: Data };
+
+/** An annotation says "it", so a preview must say which node that is. */
+function subjectOf({ node, data }: Touched): string {
+  const value = node.kind === "leaf" && typeof data !== "object" && data !== undefined && !isSecret(node);
+  return value ? `${node.name} = ${brief(data)}` : node.name;
+}
 
 function collect(scope: Scope, touched: readonly Touched[], at: string): Guidance {
   const [checks, sideEffects, manualChecks] = [[] as Check[], new Set<string>(), new Set<string>()];
-  for (const { node, path, as } of touched) {
+  for (const each of touched) {
+    const { node, path, as } = each;
     const { preconditions = [], sideEffects: effects = [] } = node.annotation ?? {};
     const applies = ({ operations }: { operations?: readonly WriteOperation[] }): boolean =>
       operations?.some((operation) => as.includes(operation)) ?? true;
-    for (const { description } of effects.filter(applies)) sideEffects.add(description);
+    for (const { description } of effects.filter(applies)) sideEffects.add(`${subjectOf(each)}: ${description}`);
     for (const precondition of preconditions.filter(applies)) {
       if (precondition.state) checks.push(...bindModelPrecondition(scope, path, precondition, at));
-      else manualChecks.add(precondition.description);
+      else manualChecks.add(`${subjectOf(each)}: ${precondition.description}`);
     }
   }
   return { checks, sideEffects: [...sideEffects], manualChecks: [...manualChecks] };
@@ -51,7 +61,7 @@ export function guidanceFor(scope: Scope, action: Action, at: string): Guidance 
 export function removalGuidance(scope: Scope, kind: OperationKind, removed: readonly Located[], at: string): Guidance {
   return collect(
     scope,
-    removed.map((each) => ({ ...each, as: ["delete", kind] })),
+    removed.map(({ node, path }) => ({ node, path, as: ["delete", kind] })),
     at,
   );
 }

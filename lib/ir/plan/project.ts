@@ -3,7 +3,6 @@ import { isDeepStrictEqual } from "node:util";
 import type { Draft } from "../../model/data/draft.js";
 import type { Edit } from "../../model/data/edit.js";
 import { formatPath, formatStep, type InstancePath } from "../../model/data/path.js";
-
 import { subjectsOf, type Write } from "../bind/write.js";
 import { fail } from "../errors.js";
 import type { PlannedWrite } from "./unit.js";
@@ -23,7 +22,9 @@ export function requireTarget(draft: Draft, write: Write, at: string): void {
         "invalid_target",
         at,
         `${formatPath(missing)} does not exist`,
-        'an existing entry; "create" makes a new one',
+        missing.length < path.length
+          ? "entries above the target that exist. Create that one first, in the same array, or target it and nest these values"
+          : 'an existing entry; "create" makes a new one',
       );
     if (write.kind === "create" && draft.has(path)) {
       fail(

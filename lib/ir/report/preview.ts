@@ -160,8 +160,12 @@ function* compensationSummaries(
       `Then, as declared: ${unit.remedy.kind} ${showPath(factsOf(fleet, unit.device).schema, unit.remedy.path)}`,
     ];
   }
-  for (const [each, delta] of deltas)
-    if (delta.length > 0) yield [each, `Restore ${listNames(delta.map(({ path }) => path))}`];
+  for (const [each, delta] of deltas) {
+    const paths = (isNew: boolean): string[] =>
+      delta.filter(({ before }) => (before === null) === isNew).map(({ path }) => path);
+    if (paths(true).length > 0) yield [each, `Remove ${listNames(paths(true))}`];
+    if (paths(false).length > 0) yield [each, `Restore ${listNames(paths(false))}`];
+  }
 }
 
 /** The parts that come from the plan. `wire` gives a commit's exact message, for those who may see it. */

@@ -33,7 +33,7 @@ export function deltasOf(model: Model, { unit, journal }: Entry<WriteWork>): Map
     // A secret that the device does not show was still written.
     deltas.get(causes[0] ?? -1)?.push(deltaOf(model, stored?.after === undefined ? planned : stored));
   });
-  return deltas;
+  return new Map([...deltas].sort(([a], [b]) => a - b));
 }
 
 export function* writeResults(

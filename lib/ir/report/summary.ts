@@ -27,7 +27,8 @@ function success(report: Body): string {
   for (const device of applied) already.delete(device);
   const unread = devicesWith(report, "failed");
   const sentences = [
-    applied.length > 0 && `Applied on ${named(applied)}.`,
+    applied.length > 0 &&
+      `${report.details.step_1?.operation.startsWith("undo ") ? "Taken back" : "Applied"} on ${named(applied)}.`,
     already.size > 0 && `Nothing to change on ${named([...already])}, so nothing was committed there.`,
     read.length > 0 && `Read ${named(read)}.`,
     unread.length > 0 && `Could not read ${listNames(unread)}.`,
