@@ -2,5 +2,5 @@
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
-  test: { include: ["test/**/*.long.ts"], testTimeout: 2 * 3600_000, hookTimeout: 300_000 },
+  test: { include: ["test/**/*.long.ts"], fileParallelism: false, testTimeout: 2 * 3600_000, hookTimeout: 300_000 },
 });

@@ -5,6 +5,7 @@ import { isMissedRead } from "../../lib/ir/report/build.js";
 import type { Selection } from "../../lib/store/units.js";
 import type { Dependencies } from "../dependencies.js";
 import { failureOf, Halted } from "../device/failure.js";
+import { paced } from "../device/pace.js";
 import { currentFence } from "../heartbeat.js";
 import { type Attempt, Run } from "./run.js";
 import { findUnfinished, untilStopped } from "./stop.js";
@@ -45,7 +46,7 @@ export async function byDevice<R extends Run, T>(runs: readonly R[], work: (runs
   const devices = new Map<string, R[]>();
   for (const run of runs) if (!devices.get(run.unit.device)?.push(run)) devices.set(run.unit.device, [run]);
   const results = await Promise.allSettled(
-    Array.from(devices.values(), (own) => work(own).finally(() => own.forEach((run) => run.close()))),
+    Array.from(devices.values(), (own) => paced(() => work(own)).finally(() => own.forEach((run) => run.close()))),
   );
   return results.map((result) => {
     if (result.status === "rejected") throw result.reason;
