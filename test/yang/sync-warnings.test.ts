@@ -11,7 +11,7 @@ import { sourcesFrom } from "../support/model.js";
 it("a sync keeps the compiler's warnings, and shows the first few", async () => {
   const folder = mkdtempSync(join(tmpdir(), "naim-sync-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  const leaves = [..."abcdefg"].map((name) => `leaf ${name} { type string; must "(("; }`);
+  const leaves = "abcdefg".split("").map((name) => `leaf ${name} { type string; must "(("; }`);
   const workerData = {
     folder: join(folder, "hash"),
     sources: sourcesFrom(`module m { namespace urn:m; prefix m;\n${leaves.join("\n")} }`),
