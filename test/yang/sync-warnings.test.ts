@@ -20,7 +20,7 @@ it("a sync keeps the compiler's warnings, and shows the first few", async () => 
   const thread = new URL("../../dist/activities/models/compile-thread.js", import.meta.url);
   await once(new Worker(thread, { workerData }), "exit");
 
-  const flaws = new Models(undefined as any, folder).warnings("hash");
+  const flaws = new Models(undefined as any, { pathOf: () => workerData.folder } as any).warnings("hash");
   expect(flaws).toHaveLength(7);
   const shown = JSON.stringify(syncLines([{ device: "r1", modules: 1, flaws }]));
   expect(shown).toMatch(/1\.yang:2: m: this must cannot be checked.*2 more in the YANG/);
