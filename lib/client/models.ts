@@ -1,4 +1,5 @@
 // The devices' models, for views and offline checks. Only a workflow fetches them.
+import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../config/user-error.js";
 import { strayRules } from "../ir/access/rights.js";
 import { visibleModel } from "../ir/access/visible-model.js";
@@ -64,6 +65,14 @@ export async function syncedFleet(
   if (unknown.length === 0) return { fleet, errors: [] };
   const errors = await sync(backend, unknown, false);
   return { fleet: await knownFleet(backend, devices), errors };
+}
+
+/** Syncs any of the fleet's devices whose modules have changed, and says whether one had. */
+export async function catchUp(backend: Backend, { facts }: Fleet): Promise<boolean> {
+  const devices = [...facts.keys()];
+  // With no engine to ask, the stored models stand.
+  await sync(backend, devices, false).catch(() => {});
+  return !isDeepStrictEqual(facts, (await knownFleet(backend, devices)).facts);
 }
 
 export async function deviceModel(backend: Backend, device: string): Promise<Model> {

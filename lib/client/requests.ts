@@ -6,7 +6,8 @@ import type { Fleet } from "../ir/fleet.js";
 import { LIMITATIONS, type Preview, requestParts } from "../ir/report/preview.js";
 import { devicesOf, intentsOf, onlyReads, readRequest, type Request } from "../ir/request/request.js";
 import type { Backend } from "./backend.js";
-import { checkOffline, refuse } from "./offline.js";
+import { catchUp } from "./models.js";
+import { type Checked, checkOffline, refuse } from "./offline.js";
 import { awaitReport, type Wait } from "./reports.js";
 import { newId, submit } from "./submit.js";
 
@@ -23,9 +24,19 @@ const OFFLINE =
 const read = (backend: Backend, operationIr: unknown): Request =>
   readRequest(operationIr, backend.rights().inventory());
 
-async function preview(backend: Backend, request: Request, wait: Wait, wire?: boolean): Promise<Preview> {
-  // The worker checks everything again; this only spares the caller the wait.
+/** The errors that a stored model gives when the device has gained a module or a datastore since. */
+const PERHAPS_STALE: readonly IrError["error_type"][] = ["invalid_target", "unknown_field", "unsupported_datastore"];
+
+/** The worker checks everything again; this only spares the caller the wait. */
+async function screen(backend: Backend, request: Request): Promise<Checked> {
   const known = await checkOffline(backend, request, request.errors.length > 0);
+  const mayBeStale =
+    known.errors.length > 0 && known.errors.every(({ error_type }) => PERHAPS_STALE.includes(error_type));
+  return mayBeStale && (await catchUp(backend, known.fleet)) ? checkOffline(backend, request, false) : known;
+}
+
+async function preview(backend: Backend, request: Request, wait: Wait, wire?: boolean): Promise<Preview> {
+  const known = await screen(backend, request);
   if (known.errors.length > 0) return refuse(backend, request, known);
   const key = await submit(
     backend,
@@ -87,8 +98,7 @@ async function apply(backend: Backend, request: Request, wait: Wait): Promise<Pr
   const { id, source } = request;
   const earlier = id === undefined ? undefined : await (await backend.store()).transactions.claimant(id);
   if (earlier) return repeat(backend, request, earlier, wait);
-  // The worker checks everything again; this only spares the caller the wait.
-  const known = await checkOffline(backend, request, request.errors.length > 0);
+  const known = await screen(backend, request);
   if (known.errors.length > 0) return refuse(backend, request, known);
   const key = await submit(
     backend,

@@ -311,6 +311,14 @@ describe("expressions and checks", () => {
   });
 });
 
+test("a request that only a newer model allows is not refused from the stored one", async () => {
+  await one();
+  const read = { operation: "get-config", target: iface("eth0"), context: { datastore: "startup" } };
+  expect(await firstError(read)).toMatchObject({ error_type: "unsupported_datastore" });
+  await rig.freshLab({ count: 1, profile: { startup: true } });
+  expect((await run(read)).status).toBe("success");
+});
+
 describe("ids and modes", () => {
   const withId = (text: string, transaction_id: string, more = {}) =>
     describeEth0("r1", text, { context: { transaction_id, ...more } });

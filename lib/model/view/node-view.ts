@@ -106,5 +106,8 @@ function completeness(node: SchemaNode, list: FieldList, pages: number): { label
 function exampleLines(node: SchemaNode, device: string, label: Completeness): string[] {
   const example = exampleFor(node);
   const context = { device, ...(label !== "full" && { context_completeness: label }) };
-  return example ? section("Example", ["```json", escapeUnseen(JSON.stringify({ ...example, context })), "```"]) : [];
+  if (!example) return [];
+  const hasParentEntry = example.target.includes("]/");
+  const note = hasParentEntry ? ["The keys are placeholders. Entries above the target must exist already."] : [];
+  return section("Example", ["```json", escapeUnseen(JSON.stringify({ ...example, context })), "```", ...note]);
 }

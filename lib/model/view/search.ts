@@ -126,9 +126,7 @@ export function renderHits(device: string, hits: readonly SearchHit[]): string {
     ];
     return `- ${formatViewUri({ device, path: view })} (${facts.filter(Boolean).join(", ")})${description && ` ${description}`}`;
   });
-  const caveat = hits.some((hit) => hit.hasEveryWord)
-    ? ""
-    : "No node matches every word, so the device may lack this. ";
+  const caveat = hits.some((hit) => hit.hasEveryWord) ? "" : "No node matches every word; these match some. ";
   const advice = "Best match first. Read a node's view for its target path, constraints and an example.";
   return [caveat + advice, "", ...lines].join("\n");
 }
