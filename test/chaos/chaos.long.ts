@@ -52,7 +52,7 @@ describe("the checker finds a false report", () => {
 
   test("without the journal entry before each write", () => {
     const put =
-      '$& if (["committing", "confirming", "sending"].includes(journal.state) && !journal.error) return Promise.resolve(true);';
+      '$& if (["committing", "confirming", "sending"].includes(journal.state) && !journal.error && !journal.lapses) return Promise.resolve(true);';
     return bite({ file: "lib/store/units.js", find: /record\(key, id, fence, journal\) \{/, put }, 0, 2);
   });
 });
