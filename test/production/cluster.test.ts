@@ -86,7 +86,9 @@ describe.runIf(needs("postgresql"))("two workers and two HTTP servers", { timeou
     for (const id of ids) expect(await outcomeOf(id)).toMatchObject({ transaction_id: id, status: "success" });
     // Each device saw the same rivals in the same order, and none twice but for the one that was cut short.
     const orders = devices.map((device, index) => {
-      const written = device.log.slice(before[index]).flatMap(({ xml }) => /<description[^>]*>(.)</.exec(xml)?.[1] ?? []);
+      const written = device.log
+        .slice(before[index])
+        .flatMap(({ xml }) => /<description[^>]*>(.)</.exec(xml)?.[1] ?? []);
       return written.filter((id, at) => id !== written[at - 1]);
     });
     expect(orders[0]!.toSorted()).toEqual(ids);
@@ -131,6 +133,14 @@ describe.runIf(needs("postgresql"))("two workers and two HTTP servers", { timeou
         .map((line) => JSON.parse(line)),
     ).toContainEqual(expect.objectContaining({ level: "info", msg: "Transaction finished", outcome: "success" }));
     for (const secret of cluster.secrets) expect(log).not.toContain(secret);
+  });
+
+  test("make changes on a cluster that has lost the search attributes", async () => {
+    const connection = await Connection.connect({ address: `127.0.0.1:${cluster.port}` });
+    await connection.operatorService.removeSearchAttributes({ namespace: "default", searchAttributes: ["NaimDevice"] });
+    await soon(() => expect(new Client({ connection }).workflow.count('NaimDevice = "r1"')).rejects.toThrow());
+    expect(await hosts[1]!.execute(change("unlisted"))).toMatchObject({ status: "success" });
+    await connection.close();
   });
 
   test("a worker with the wrong API key says so and ends", async () => {

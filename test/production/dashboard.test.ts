@@ -29,8 +29,8 @@ test("a rollout shows its summary, progress and delta, and can be found by devic
   const details = await detailsOf(id);
   expect(details).toContain("### Waiting for an operator to promote the rollout");
   expect(details).toContain("- Stage 1, `r1`: **confirmed**");
-  expect(details).toContain(`r1, r2, r3: ${iface("eth0")}/description`);
-  expect(details).toContain(`+ "'''\\n# <b>up</b>"\n\`\`\``);
+  expect(details).toContain(`- \`${iface("eth0")}/description\`: `);
+  expect(details).toContain("→ `\"'''\\n# <b>up</b>\"` on `r1, r2, r3`");
   await eventually(async () => expect(await listed('NaimDevice = "r3"')).toEqual([id]));
 
   await rig.client.approve(id);

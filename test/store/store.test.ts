@@ -1,11 +1,14 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Kysely } from "kysely";
 import Libsql from "libsql";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { UNTOUCHED } from "../../lib/ir/journal.js";
+import { postgresDialect } from "../../lib/store/postgres.js";
 import { openStore, type Store, type StoreSettings } from "../../lib/store/store.js";
 import { StoreError } from "../../lib/store/store-error.js";
+import type { Tables } from "../../lib/store/tables.js";
 import { needs } from "../support/needs.js";
 import { freePort, type Postgres, query, startPostgres } from "../support/postgres.js";
 
@@ -201,6 +204,17 @@ describe.each(hasPostgres ? ["SQLite", "PostgreSQL"] : ["SQLite"])("the store in
   test("goes on after the server has dropped its connections", async () => {
     await raw("select pg_terminate_backend(pid, 5000) from pg_stat_activity where application_name = 'naim'");
     await expect.poll(() => a.secrets.set("s", "x").then(() => b.secrets.get("s"))).toBe("x");
+  });
+
+  test("takes the turn from a writer that has frozen, and drops its write", async () => {
+    const sql = new Kysely<Tables>({ dialect: postgresDialect(settings) });
+    const frozen = sql.transaction().execute(async (trx) => {
+      await trx.insertInto("rates").values({ scope: "frozen", paid_until: 1 }).execute();
+      await a.secrets.set("s", "x");
+    });
+    await expect(frozen).rejects.toBeInstanceOf(StoreError);
+    await sql.destroy();
+    expect([await b.secrets.get("s"), await raw("select * from rates")]).toEqual(["x", []]);
   });
 
   test("never repeats the URL's password", async () => {

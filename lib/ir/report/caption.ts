@@ -24,15 +24,11 @@ export const code = (text: string): string => `\`${plain(text)}\``;
 
 function diffOf(rows: readonly Changed[]): string {
   const all = rows.flatMap(({ devices, changes }) => changes.map((change) => ({ devices, change })));
-  const lines = all
-    .slice(0, MOST.changes)
-    .flatMap(({ devices, change: { path, before, after } }) => [
-      `${listNames(devices, 3)}: ${path}`,
-      ...(before === null ? [] : [`- ${brief(before)}`]),
-      ...(after === null ? [] : [`+ ${brief(after)}`]),
-    ]);
-  if (all.length > MOST.changes) lines.push(`and ${all.length - MOST.changes} more changes`);
-  return all.length === 0 ? "" : ["```diff", ...lines.map(plain), "```"].join("\n");
+  const lines = all.slice(0, MOST.changes).map(({ devices, change: { path, before, after } }) => {
+    return `- ${code(path)}: ${code(brief(before))} → ${code(brief(after))} on ${code(listNames(devices, 3))}`;
+  });
+  if (all.length > MOST.changes) lines.push(`- and ${all.length - MOST.changes} more`);
+  return all.length === 0 ? "" : ["**Delta**", ...lines].join("\n");
 }
 
 export function planCaption(units: readonly Unit[], delta: readonly Changed[] = []): Caption {
