@@ -22,27 +22,30 @@ rules:
   - reason: It changes AAA or users
     names:
       [aaa, nacm, user, users, username, userext, login, password, secret, authentication, authorization, accounting,
-       radius, tacacs, tacplus, ldap, privilege, rbac, keystore, truststore, key chain, keychain, keychains, pki,
-       crypto, certificate, certificates, security]
+       radius, tacacs, tacplus, ldap, privilege, rbac, keystore, truststore, key chain, key chains, keychain, keychains, pki,
+       crypto, certificate, certificates, security, role, roles, pathz, authz, ntp keys]
 
   - reason: It changes an ACL or a firewall
     names:
       [acl, acls, ace, aces, access list, access lists, access group, access class, firewall, filter, filters,
-       object group, control plane, copp, nat, traffic policy]
+       object group, control plane, copp, nat, traffic policy, defined sets, applications, protection policies]
 
   - reason: It changes routing
     names:
       [routing, router, route, routes, rib, protocols, bgp, ospf, ospfv2, ospfv3, ospf3, isis, rip, ripng, eigrp, bfd,
        mpls, ldp, rsvp, pim, evpn, vrf, vrfs, vprn, vrrp, hsrp, standby, network instance, network instances,
-       ni name, prefix list, prefix lists, prefix set, policy options, default gateway, urib, inst]
+       ni name, lne name, prefix list, prefix lists, prefix set, policy options, default gateway, urib, inst]
 
   - reason: It changes the management path
     names:
       [management, mgmt, mgmteth, ssh, sshd, telnet, netconf, restconf, gnmi, grpc, http, https, json rpc, snmp, vty,
-       tty, console, services, yang, bof, boot]
+       tty, console, services, yang, bof, boot, bootz, tls, ndk server, openflow, event handler]
 
   - reason: It changes a management interface
-    keys: ["mgmt*", "management*", "meth*", "fxp0*", "em0*", "me0*", "vme*", "re0:mgmt*", "ma1", "oob*"]
+    keys: ["mgmt*", "management*", "meth0*", "fxp0*", "em0*", "me0*", "vme*", "re*:mgmt*", "ma1", "oob*"]
+
+  - reason: It changes which configuration groups apply, and they can hold anything
+    names: [apply groups]
 
   - reason: It changes data that is annotated as high risk
     risk: high

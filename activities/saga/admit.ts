@@ -26,6 +26,11 @@ function tooFast({ quota, retryAfterMs }: Excess): IrFault {
   });
 }
 
+function requireWritable(dependencies: Dependencies, { state }: Transaction): void {
+  if (state.writes && dependencies.config().access.read_only)
+    fail("not_authorized", "", "naim is in read-only mode", "a read or a dry run");
+}
+
 /** Throws an IrFault if the request may not go on. */
 export async function admit(
   dependencies: Dependencies,
@@ -33,7 +38,11 @@ export async function admit(
   drafter: Drafter,
 ): Promise<Transaction> {
   const { key, state } = transaction;
-  if (state.admitted) return transaction;
+  if (state.admitted) {
+    // The mode may have been set while it waited.
+    requireWritable(dependencies, transaction);
+    return transaction;
+  }
   const admitted = { ...state, admitted: true };
   // A request that is refused anyway must not use up the share of devices that its caller has no right to.
   const isCharged = state.writes && !state.remedial && drafter.errors.length === 0;
@@ -42,8 +51,7 @@ export async function admit(
     audit(dependencies, transaction, "request", drafter.forAudit),
   ]);
   if (excess) throw tooFast(excess);
-  if (state.writes && dependencies.config().access.read_only)
-    fail("not_authorized", "", "naim is in read-only mode", "a read or a dry run");
+  requireWritable(dependencies, transaction);
   // If this is lost, the request is only counted twice.
   void dependencies.store.transactions.setState(key, admitted).catch(() => {});
   return { ...transaction, state: admitted };

@@ -1,5 +1,6 @@
 // Step 3, Apply: lock, check, edit, commit confirmed, read back. It can start again from any state of the journal.
 import type { Session } from "../../lib/devices/session.js";
+import { confineChange, extentOf } from "../../lib/ir/access/territory.js";
 import { destinationOf } from "../../lib/ir/bind/datastore.js";
 import { fail } from "../../lib/ir/errors.js";
 import type { Rollback } from "../../lib/ir/journal.js";
@@ -42,7 +43,11 @@ function readTouched({ model, unit }: Commit, session: Session): Promise<Tree> {
 }
 
 function drifted({ model, unit }: Commit, drift: Change, since: string): never {
-  const message = `Someone else has changed the data since ${since}: ${describeChange(model, drift)}`;
+  const isHidden = unit.territory && extentOf(model, unit.territory, drift.path) === "none";
+  const what = isHidden
+    ? "your role may not read it"
+    : describeChange(model, confineChange(model, unit.territory, drift));
+  const message = `Someone else has changed the data since ${since}: ${what}`;
   return fail("drift", unit.pointer, message, "the same request again, if it still applies");
 }
 
@@ -71,7 +76,11 @@ async function readBack(run: Commit, now: Tree): Promise<void> {
   }
   await run.record({ state: missing ? "committing" : "pending", changes, readBack: true, tookEffect });
   if (!missing) return;
-  const { path, before: stored, after: written } = deltaOf(model, { ...missing, before: valueIn(model, now, missing) });
+  const {
+    path,
+    before: stored,
+    after: written,
+  } = deltaOf(model, confineChange(model, unit.territory, { ...missing, before: valueIn(model, now, missing) }));
   const message = `The device reported no error, but ${missing.order ? "the order of " : ""}${path} reads back as ${brief(stored)}`;
   fail("verification_failed", unit.pointer, message, brief(written));
 }

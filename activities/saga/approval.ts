@@ -12,10 +12,14 @@ import { validate } from "../../lib/ir/approval/policy.validator.js";
 import { fail } from "../../lib/ir/errors.js";
 import { UNTOUCHED } from "../../lib/ir/journal.js";
 import type { Gate } from "../../lib/ir/messages.js";
+import { acts } from "../../lib/ir/plan/stages.js";
 import type { Unit } from "../../lib/ir/plan/unit.js";
 import { buildReport } from "../../lib/ir/report/build.js";
+import { planParts, type Preview } from "../../lib/ir/report/preview.js";
 import type { Plan, Transaction } from "../../lib/ir/transaction.js";
+import { missingApprovers } from "../../lib/store/approvers.js";
 import type { Dependencies } from "../dependencies.js";
+import type { Draft } from "./drafting.js";
 
 /** Built code lies one level deeper than its source. */
 export const DEFAULT_POLICY =
@@ -51,12 +55,13 @@ export async function seekApproval(
   transaction: Transaction,
   plan: Plan,
   units: readonly Unit[],
+  { fleet, preview }: Draft,
 ): Promise<Gate | undefined> {
   const { key, state } = transaction;
   const open = store.models.opener(config());
-  const reasons = state.writes ? reasonsToHold(policyOf(config()), units, open) : [];
+  const reasons = units.some(acts) ? reasonsToHold(policyOf(config()), units, open) : [];
   if (reasons.length === 0 && !state.approved) return undefined;
-  const digest = store.mac(substanceOf(units));
+  const digest = store.mac(substanceOf(plan.outline, units));
   if (state.approved === digest) return undefined;
   if (state.approved)
     fail(
@@ -65,6 +70,8 @@ export async function seekApproval(
       "The approval has lapsed, because the delta is no longer the one that was approved",
       "the same request again, for a new approval",
     );
+  const obstacle = missingApprovers(config());
+  if (obstacle) fail("not_approved", "", `${reasons[0]}. ${obstacle}`, "a correction by the operator");
   const since = Date.now();
   const gate: Gate = { kind: "approval", stage: 0, since, until: since + config().approval.expiry * 1000 };
   const proposed = {
@@ -76,6 +83,10 @@ export async function seekApproval(
     { transaction: proposed, plan, entries: units.map((unit) => ({ unit, journal: UNTOUCHED })), open },
     false,
   );
-  await store.transactions.propose(key, report, { ...proposed.state, gate: undefined });
+  // The delta is not all that a person agrees to: there are an rpc's input, the checks and the compensation.
+  const { values, preconditions, side_effects } = preview?.() ?? {};
+  const { messages, compensation } = fleet ? planParts(units, fleet) : {};
+  const proposal: Preview = { ...report, values, preconditions, side_effects, messages, compensation };
+  await store.transactions.propose(key, proposal, { ...proposed.state, gate: undefined });
   return gate;
 }

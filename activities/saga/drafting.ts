@@ -73,8 +73,9 @@ async function draftRequest(
     permissionFor(request.operations[index]?.ir.operation ?? "get"),
   );
   if (trespasses.length > 0) return { errors: trespasses, warnings: binding.warnings };
+  const faults = [...planner.errors, ...survey.unwritable(layout.units, fleet)];
   return {
-    errors: planner.errors.length > 0 ? planner.errors : await survey.irreversible(layout.units, fleet),
+    errors: faults.length > 0 ? faults : await survey.irreversible(layout.units, fleet),
     warnings: [...binding.warnings, ...warningsOf(planner.warnings)],
     fleet,
     preview: () => requestParts(request, binding, fleet, (operation, device) => planner.observed(operation, device)),
@@ -144,7 +145,9 @@ async function inverseDrafter(
         snapshot && survey.failures.size === 0
           ? planInverse(commits, fleet, snapshot, layout)
           : [...trespasses, ...survey.errorsOf(devices)];
-      return { errors: errors.length > 0 ? errors : authorizePlan(layout.units, fleet, rights), warnings, fleet };
+      if (errors.length > 0) return { errors, warnings, fleet };
+      const faults = [...authorizePlan(layout.units, fleet, rights), ...survey.unwritable(layout.units, fleet)];
+      return { errors: faults, warnings, fleet };
     },
   };
 }

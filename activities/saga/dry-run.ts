@@ -5,6 +5,7 @@ import type { Layout } from "../../lib/ir/plan/stages.js";
 import type { Unit, WriteWork } from "../../lib/ir/plan/unit.js";
 import { unplanned } from "../../lib/ir/report/build.js";
 import { LIMITATIONS, planParts, type Preview, previewSummary } from "../../lib/ir/report/preview.js";
+import { scrub, secretKeys } from "../../lib/ir/scrub.js";
 import { redact } from "../../lib/model/annotations/secret.js";
 import { toEdits } from "../../lib/model/data/diff.js";
 import { nodeAt } from "../../lib/model/data/path.js";
@@ -22,7 +23,8 @@ async function wireMessages(survey: Survey, fleet: Fleet, units: readonly Unit[]
         ...edit,
         value: edit.value === undefined ? undefined : redact(nodeAt(model, edit.path), edit.value),
       }));
-      messages.set(unit, session.showEdit(model, unit.datastore, edits));
+      const keys = edits.flatMap(({ path }) => secretKeys(model, path));
+      messages.set(unit, scrub(session.showEdit(model, unit.datastore, edits), keys));
     }
   });
   return messages;

@@ -104,7 +104,7 @@ async function planToApply(
     leases: drafter.leases,
     warnings: draft.warnings,
   };
-  const gate = await seekApproval(dependencies, transaction, plan, layout.units);
+  const gate = await seekApproval(dependencies, transaction, plan, layout.units, draft);
   if (gate) {
     const proposal = await dependencies.store.transactions.report(transaction.key);
     return { next: "wait", gate, caption: proposal && reportCaption(proposal) };

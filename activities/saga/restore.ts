@@ -36,6 +36,7 @@ export async function restore(
   const now = await session.read(model, destinationOf(datastore), paths);
   const changes = diff(model, now, wanted(now));
   if (changes.length > 0) {
+    run.transcript.conceal(changes);
     await run.record(run.journal.state === "planned" ? { state: "editing" } : {});
     await session.edit(model, datastore, toEdits(model, changes));
     if (datastore === "candidate") await run.record().then(() => session.commit());

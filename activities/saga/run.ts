@@ -32,7 +32,7 @@ export class Run<W extends AnyWork = AnyWork> implements Entry<W> {
   journal: Journal;
   private current: Session | undefined;
   private readonly warnings = new Set<string>();
-  private readonly transcript: Transcript = new Transcript(this as Run);
+  readonly transcript: Transcript = new Transcript(this as Run);
 
   constructor(
     readonly attempt: Attempt,
@@ -130,6 +130,7 @@ export class Run<W extends AnyWork = AnyWork> implements Entry<W> {
   }
 
   private release(): void {
+    for (const warning of this.current?.takeWarnings() ?? []) this.warn(warning);
     this.transcript.collect(this.current);
     if (this.current) this.attempt.dependencies.sessions.release(this.current);
     this.current = undefined;

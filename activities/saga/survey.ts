@@ -2,16 +2,20 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DeviceError } from "../../lib/devices/device-error.js";
+import { loginFor } from "../../lib/devices/purpose.js";
 import type { Session } from "../../lib/devices/session.js";
 import type { IrError } from "../../lib/ir/errors.js";
 import type { Fleet } from "../../lib/ir/fleet.js";
 import { inverseOf } from "../../lib/ir/plan/effect.js";
-import { type Needs, Snapshot } from "../../lib/ir/plan/snapshot.js";
+import { factsOf, type Needs, Snapshot } from "../../lib/ir/plan/snapshot.js";
+import { acts } from "../../lib/ir/plan/stages.js";
 import type { Unit, WriteWork } from "../../lib/ir/plan/unit.js";
+import { scrub, secretKeys, secretsOf } from "../../lib/ir/scrub.js";
 import { toEdits } from "../../lib/model/data/diff.js";
 import type { Dependencies } from "../dependencies.js";
 import { failureOf, isDeviceError } from "../device/failure.js";
 import { gather } from "../device/gather.js";
+import { purposeOf } from "../device/purpose.js";
 
 const TURN_MS = 100;
 
@@ -49,6 +53,10 @@ export class Survey {
   async snapshot(needs: Needs, fleet: Fleet): Promise<Snapshot> {
     const snapshot = new Snapshot(fleet);
     await this.onEach(needs.devices.keys(), (session, device) => gather(session, device, needs, fleet, snapshot));
+    for (const [device, datastores] of needs.devices) {
+      const paths = [...datastores.values()].flat();
+      this.conceal(device, () => paths.flatMap((path) => secretKeys(factsOf(fleet, device).schema, path)));
+    }
     return snapshot;
   }
 
@@ -68,7 +76,29 @@ export class Survey {
         }
       }
     });
+    for (const [device, own] of commits)
+      this.conceal(device, () => own.flatMap((unit) => secretsOf(fleet.open(unit.model), unit)));
     return this.errorsOf(commits.keys());
+  }
+
+  /** Errors for the units that no single account of their device may write. */
+  unwritable(units: readonly Unit[], fleet: Fleet): IrError[] {
+    return units.filter(acts).flatMap((unit) => {
+      try {
+        loginFor(this.dependencies.sessions.device(unit.device), purposeOf(unit));
+        return [];
+      } catch (error) {
+        const failure = failureOf(error, unit.pointer);
+        const message = scrub(failure.message, secretsOf(fleet.open(unit.model), unit));
+        return [{ ...failure, message, devices: [unit.device] }];
+      }
+    });
+  }
+
+  /** A device's failure may repeat what it was asked. */
+  private conceal(device: string, secrets: () => string[]): void {
+    const failure = this.failures.get(device);
+    if (failure) this.failures.set(device, { ...failure, message: scrub(failure.message, secrets()) });
   }
 
   /** Between long computations: lets heartbeats out, and throws if the plan is no longer wanted. */

@@ -55,7 +55,7 @@ function control(
 export function approve(id: string, { yes }: Options, command: Command): Promise<void> {
   if (!yes) requireSomeoneToAsk("approve");
   return withClient(command, async (client, json) => {
-    const shown = yes ? undefined : await agree("Approve this?", "awaiting_approval", () => client.report(id));
+    const shown = yes ? undefined : await agree("Approve this?", "awaiting_approval", () => client.report(id), false);
     if (shown && shown.status !== "awaiting_approval") throw wrongStatus(shown, command);
     conclude(json, withDeviations(await follow((wait) => client.approve(id, wait)), shown));
   });

@@ -5,7 +5,7 @@ import envPaths from "env-paths";
 import type { Config } from "../config/config.js";
 import { UserError } from "../config/user-error.js";
 import { newKeyPair, publicKeyOf } from "../ir/approval/signature.js";
-import { approversOf, localKeyFile } from "../store/approvers.js";
+import { approversOf, localKeyFile, missingApprovers } from "../store/approvers.js";
 
 export function personalKeyFile(): string {
   return process.env.NAIM_APPROVER_KEY || join(envPaths("naim", { suffix: "" }).config, "approver.key");
@@ -26,6 +26,8 @@ export function ensureKey(file: string): { privateKey: string; publicKey: string
 }
 
 export function approverKey(config: Config): { name: string; privateKey: string } {
+  const obstacle = missingApprovers(config);
+  if (obstacle) throw new UserError(obstacle);
   const file = config.approval.approvers ? personalKeyFile() : localKeyFile(config);
   const keys = config.approval.approvers && !existsSync(file) ? undefined : ensureKey(file);
   const [name] = Object.entries(approversOf(config)).find(([, publicKey]) => publicKey === keys?.publicKey) ?? [];

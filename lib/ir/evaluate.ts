@@ -3,12 +3,13 @@ import { isDeepStrictEqual } from "node:util";
 import Big from "big.js";
 import { isSecret } from "../model/annotations/secret.js";
 import { valueAt } from "../model/data/defaults.js";
-import { formatPath, nodeAt } from "../model/data/path.js";
+import { nodeAt } from "../model/data/path.js";
 import { entriesOf, getAt } from "../model/data/select.js";
 import type { Data, Json, Tree } from "../model/data/tree.js";
 import type { Model } from "../model/schema.js";
 import { fail, type IrError, irError, IrFault } from "./errors.js";
 import { type Check, type Expression, type Operator, type Reference, referencesOf } from "./expression.js";
+import { showPath } from "./report/delta.js";
 
 /** The data that a reference looks into. */
 export type Lookup = (reference: Reference) => { readonly model: Model; readonly tree: Tree };
@@ -20,7 +21,10 @@ const UNRESOLVED = "unresolved_dynamic_reference";
 const MAX_DIGITS = 100;
 const NUMBER = /^-?\d{1,40}(\.\d{1,40})?$/;
 
-const show = ({ path, device }: Reference): string => formatPath(path) + (device ? ` on ${device}` : "");
+function show(reference: Reference, lookup: Lookup): string {
+  const { path, device } = reference;
+  return showPath(lookup(reference).model, path) + (device ? ` on ${device}` : "");
+}
 
 function isNumeric(operand: Operand): operand is Big | number | string {
   return operand instanceof Big || typeof operand === "number" || (typeof operand === "string" && NUMBER.test(operand));
@@ -88,7 +92,12 @@ class Evaluation {
     if ("ref" in expression) {
       return (
         this.read(expression.ref) ??
-        fail(UNRESOLVED, this.at, `${show(expression.ref)} has no value`, "a reference to data that exists")
+        fail(
+          UNRESOLVED,
+          this.at,
+          `${show(expression.ref, this.lookup)} has no value`,
+          "a reference to data that exists",
+        )
       );
     }
     const { op, args } = expression;
@@ -118,7 +127,7 @@ function finding(reference: Reference, lookup: Lookup): string {
   const node = nodeAt(model, reference.path);
   const data = valueAt(model, tree, reference.path);
   const shown = data === undefined ? "absent" : node.type && !isSecret(node) ? JSON.stringify(data) : "present";
-  return `${show(reference)} is ${shown}`;
+  return `${show(reference, lookup)} is ${shown}`;
 }
 
 /** Why the check does not hold, or undefined if it does. */
@@ -132,7 +141,7 @@ export function violationOf(check: Check, lookup: Lookup): IrError | undefined {
   const findings = [
     ...new Set(
       referencesOf(check.expression)
-        .slice(0, 5)
+        .slice(0, check.discreet ? 0 : 5)
         .map((reference) => finding(reference, lookup)),
     ),
   ];

@@ -48,6 +48,8 @@ export interface Check {
   readonly soft: boolean;
   /** Seconds for which an `after` check may stay false. */
   readonly within: number;
+  /** It may refer to data that the caller cannot read, so its failure shows no values. */
+  readonly discreet?: boolean;
 }
 
 export function referencesOf(expression: Expression): Reference[] {

@@ -161,3 +161,23 @@ test("a webhook hears of approvals that wait and of transactions that need atten
     ]),
   );
 });
+
+test("the two-person rule with no approvers says what is missing", async () => {
+  await guarded({ two_person: true });
+  expect(await agent.execute(promote())).toMatchObject({
+    status: "rejected",
+    summary: expect.stringContaining("approval.two_person needs two keys in approval.approvers"),
+  });
+});
+
+test("an approver sees the checks and the compensation, and read-only mode outlasts an approval", async () => {
+  const r1 = await guarded();
+  const compensation = [{ operation: "update", target: "/naim-lab:system/hostname", values: "later" }];
+  const held = await agent.execute({ ...promote(), precondition_state: { [ROLE]: "viewer" }, compensation });
+  const { stdout } = await rig.naim(["show", held.transaction_id]);
+  expect(stdout).toContain('is "viewer" (before): satisfied');
+  expect(stdout).toContain('hostname with "later"');
+  rig.configure(rig.lab!.inventory, { approval: {}, access: { read_only: true } });
+  expect((await rig.client.approve(held.transaction_id)).summary).toContain("read-only");
+  expect(r1.get(ROLE)).toBe("viewer");
+});

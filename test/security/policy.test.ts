@@ -21,6 +21,9 @@ const model = modelFrom(`module v { yang-version 1.1; namespace "urn:v"; prefix 
       list MgmtEth { key name; leaf name { type string; } leaf mtu { type uint16; } } }
     container router { container bgp { leaf holdTime { type uint16; } } }
     container ip { container ssh { leaf port { type uint16; } } leaf domain { type string; } }
+    leaf-list apply-groups { type string; }
+    container defined-sets { leaf-list port { type uint16; } }
+    container tls { leaf profile { type string; } }
     container ntp { leaf-list server { type string; } } }
   rpc reload; }`);
 
@@ -67,6 +70,7 @@ const port = (name: string) => `interface/GigabitEthernet[name='${name}']`;
 test.each([
   ["update", port("1"), { mtu: 9000, shutdown: [null], ip: { address: "192.0.2.1" } }],
   ["create", port("3"), { mtu: 9000 }],
+  ["create", port("method1"), { mtu: 9000 }],
   ["delete", port("1")],
   ["update", "hostname", "new"],
   ["update", "ip", { domain: "example.com" }],
@@ -85,6 +89,9 @@ test.each([
   ["routing", "update", "/v:native", { router: { bgp: { holdTime: 9 } } }],
   ["management path", "update", "ip/ssh/port", 2222],
   ["management path", "update", "interface/MgmtEth[name='0']", { mtu: 100 }],
+  ["management path", "update", "tls/profile", "p"],
+  ["ACL", "update", "defined-sets/port", [22]],
+  ["configuration groups", "update", "apply-groups", ["g"]],
   ["management interface", "update", port("mgmt0"), { mtu: 100 }],
   ["top-level tree", "delete", "ntp"],
   ["top-level tree", "replace", "interface/GigabitEthernet", [{ name: "1" }]],

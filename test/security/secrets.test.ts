@@ -4,7 +4,7 @@ import { Client, Connection } from "@temporalio/client";
 import Libsql from "libsql";
 import { beforeAll, describe, expect, test } from "vitest";
 import type { LabDevice } from "../../lab/device.js";
-import { scrub } from "../../lib/ir/mask.js";
+import { scrub } from "../../lib/ir/scrub.js";
 import { describeEth0, iface, useRig } from "../support/rig.js";
 
 const rig = useRig();

@@ -1,9 +1,8 @@
 // Holds a request, and then its plan, against the caller's rights.
-import { isSecret } from "../../model/annotations/secret.js";
 import type { Change } from "../../model/data/diff.js";
-import { type InstancePath, nodeAt } from "../../model/data/path.js";
+import { type InstancePath, nodeAt, wholeList } from "../../model/data/path.js";
 import type { Data } from "../../model/data/tree.js";
-import { lineage, walk } from "../../model/data/walk.js";
+import { walk } from "../../model/data/walk.js";
 import type { Model } from "../../model/schema.js";
 import type { Bound } from "../bind/operation.js";
 import type { Binding } from "../bind/request.js";
@@ -14,6 +13,7 @@ import type { Unit } from "../plan/unit.js";
 import { showPath } from "../report/delta.js";
 import { intentsOf, type Request } from "../request/request.js";
 import { isRead, type OperationKind } from "../schema.js";
+import { secretKeys } from "../scrub.js";
 import type { Permission, Rights } from "./rights.js";
 import { extentOf, type Territory } from "./territory.js";
 
@@ -58,11 +58,7 @@ function trespass(
 }
 
 /** Naming an entry by a secret key would tell whether a guess at it is right. */
-function hasSecretKey(model: Model, path: InstancePath): boolean {
-  return [...lineage(model.root, path)].some(({ node, path: reached }) =>
-    Object.keys(reached.at(-1)?.keys ?? {}).some((key) => isSecret(node.child(key) ?? node)),
-  );
-}
+const hasSecretKey = (model: Model, path: InstancePath): boolean => secretKeys(model, path).length > 0;
 
 function guess(at: string, device: string): IrError {
   return {
@@ -75,6 +71,8 @@ function* targetErrors({ action, intent }: Bound, device: string, rights: Rights
   const { kind, path, node } = action;
   const at = `${intent.pointer}/target`;
   if (isRead(kind) && hasSecretKey(node.model, path)) yield guess(at, device);
+  const fields = "filter" in action && action.filter && "fields" in action.filter ? action.filter.fields : [];
+  if (fields.some((field) => hasSecretKey(node.model, field))) yield guess(`${intent.pointer}/filter/fields`, device);
   if (rights.unlimited) return;
   const territory = rights.territory(permissionFor(kind), device);
   const extent = extentOf(node.model, territory, path);
@@ -89,6 +87,9 @@ function* targetErrors({ action, intent }: Bound, device: string, rights: Rights
   if (outside) yield refusal(at, device, `${kind} of ${showPath(node.model, outside)}`);
   else if (needsAll && extent !== "all")
     yield refusal(at, device, `${kind} of all that lies below ${showPath(node.model, path)}`);
+  // A place in a list is relative to the other entries, and tells whether they exist.
+  else if ("insert" in action && action.insert && extentOf(node.model, territory, wholeList(path)) !== "all")
+    yield refusal(`${intent.pointer}/insert`, device, `a change to the order of ${node.path}`);
 }
 
 function* referenceErrors(
@@ -152,7 +153,7 @@ export function authorizePlan(
     ];
     if (unit.role === "compensation" && "kept" in unit.remedy) {
       const territory = rights.territory(unit.remedy.kind, unit.device);
-      return unit.remedy.kept.some((path) => extentOf(model(), territory, path) === "none") ? refuse() : [];
+      return unit.remedy.displaced.some((path) => extentOf(model(), territory, path) !== "all") ? refuse() : [];
     }
     const permissions = (index: number): readonly Permission[] =>
       kindOf && unit.role === "write" ? (unit.causes[index] ?? []).map(kindOf) : ANY_WRITE;

@@ -141,6 +141,11 @@ export class Rights {
     return territory;
   }
 
+  /** What the caller may read, if not all. */
+  readable(device: string): Territory | undefined {
+    return this.unlimited ? undefined : this.territory("read", device);
+  }
+
   /** Whether there is anything on the device that the permission reaches. */
   reaches(permission: Permission, device: string): boolean {
     if (this.unlimited) return true;

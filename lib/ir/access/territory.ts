@@ -1,5 +1,6 @@
 // The part of one device's data on which a caller may do one kind of thing. Deny wins over allow.
-import { type InstancePath, stepTo } from "../../model/data/path.js";
+import type { Change } from "../../model/data/diff.js";
+import { type InstancePath, nodeAt, stepTo } from "../../model/data/path.js";
 import { entriesOf } from "../../model/data/select.js";
 import { type Data, isTree, type Tree } from "../../model/data/tree.js";
 import { isSequence } from "../../model/data/walk.js";
@@ -51,4 +52,12 @@ function keep(territory: Territory, node: SchemaNode, path: InstancePath, data: 
 /** The tree without what lies outside the territory. */
 export function confine(model: Model, territory: Territory, tree: Tree): Tree {
   return (keep(territory, model.root, [], tree) as Tree | undefined) ?? {};
+}
+
+/** A change as read from the device may hold more than the caller wrote, such as what others have added to an entry. */
+export function confineChange(model: Model, territory: Territory | undefined, change: Change): Change {
+  if (!territory) return change;
+  const part = (data: Data | undefined): Data | undefined =>
+    data === undefined ? undefined : keep(territory, nodeAt(model, change.path), change.path, data);
+  return { ...change, before: part(change.before), after: part(change.after) };
 }

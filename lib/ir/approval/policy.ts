@@ -1,6 +1,7 @@
 // Whether a plan needs a person's approval, and why. policy/default.yaml explains the rules.
 import { riskOf } from "../../model/annotations/risk.js";
 import type { Model, SchemaNode } from "../../model/schema.js";
+import type { Outline } from "../messages.js";
 import { acts } from "../plan/stages.js";
 import type { Unit } from "../plan/unit.js";
 import { showPath } from "../report/delta.js";
@@ -74,14 +75,15 @@ export function reasonsToHold(policy: Policy, units: readonly Unit[], open: (has
 }
 
 /** All that the plan would do, and nothing that varies between two plans for the same data. An approval is bound to it. */
-export function substanceOf(units: readonly Unit[]): unknown {
-  return units.map((unit) => {
+export function substanceOf({ stages, hold }: Outline, units: readonly Unit[]): unknown {
+  const effects = units.map((unit) => {
     const effect =
       unit.role === "write"
-        ? [unit.datastore, unit.changes]
+        ? [unit.datastore, unit.changes, unit.needsSave]
         : unit.role === "call"
           ? acts(unit) && unit.call
-          : unit.remedy;
-    return [unit.stage, unit.device, effect];
+          : [unit.remedy, unit.triggers];
+    return [unit.stage, unit.device, effect, unit.checks];
   });
+  return [hold, stages.map(({ pause, verify }) => [pause, verify]), effects];
 }

@@ -31,7 +31,12 @@ export function approvalsOf(transaction: Transaction, approvers: Readonly<Record
   const signatures = command && "signatures" in command ? command.signatures : [];
   const hasSigned = (publicKey: string): boolean => {
     const key = { key: Buffer.from(publicKey, "base64"), type: "spki", format: "der" } as const;
-    return signatures.some((signature) => verify(null, statement(transaction), key, Buffer.from(signature, "base64")));
+    try {
+      return signatures.some((each) => verify(null, statement(transaction), key, Buffer.from(each, "base64")));
+    } catch {
+      // One mistyped key must not keep the others from approving.
+      return false;
+    }
   };
   const byKey = new Map(
     Object.entries(approvers).map(([name, publicKey]) => [

@@ -52,6 +52,7 @@ export function* touchesOf(model: Model, work: AnyWork): Generator<Touch> {
     // What it would remove is not known until it runs, so it counts as touching all that could be there.
     yield* call.kind === "create" ? within(model, path) : possible(nodeAt(model, path), path, true);
   }
+  for (const path of call.displaced) yield* possible(nodeAt(model, path), path, true);
 }
 
 function* possible(node: SchemaNode, path: InstancePath, isTop: boolean): Generator<Touch> {

@@ -1,12 +1,14 @@
 // Preconditions and constraints, from the request and from the model's annotations.
 import type { Precondition } from "../../model/annotation.js";
-import { formatPath, formatStep, type InstancePath } from "../../model/data/path.js";
+import { formatStep, type InstancePath } from "../../model/data/path.js";
 import { entriesOf } from "../../model/data/select.js";
 import { isTree } from "../../model/data/tree.js";
 import { type Instance, isSequence, walk } from "../../model/data/walk.js";
 import { decodeJson } from "../../model/validate/decode.js";
 import { collecting, type IrError, irError, pointer } from "../errors.js";
 import type { Check, Expression } from "../expression.js";
+import { maskPath } from "../mask.js";
+import { showPath } from "../report/delta.js";
 import type { Intent } from "../request/request.js";
 import { bindExpression, isExpression, referTo, refuseSecret } from "./expression.js";
 import { reportProblems, type Scope } from "./scope.js";
@@ -21,7 +23,7 @@ function bindExpectation(scope: Scope, text: string, expected: unknown, at: stri
   const test = (description: string, expression: Expression): Test => ({ pointer: at, description, expression });
   if (isExpression(expected)) return test(JSON.stringify(expected.$expr), bindExpression(scope, expected, at));
   if (expected === null)
-    return test(`${formatPath(path)} is absent`, { op: "not", args: [{ op: "exists", args: [{ ref }] }] });
+    return test(`${showPath(scope.model, path)} is absent`, { op: "not", args: [{ op: "exists", args: [{ ref }] }] });
   const isEntry = path.at(-1)?.keys !== undefined;
   const raw = node.kind === "leaf-list" && isEntry ? [expected] : expected;
   const { value, problems } = decodeJson(node, raw, {
@@ -47,13 +49,15 @@ function bindExpectation(scope: Scope, text: string, expected: unknown, at: stri
   });
   if (isSequence(node) && !isEntry && entriesOf(value).length === 0)
     args.push({ op: "not", args: [{ op: "exists", args: [{ ref }] }] });
-  return test(`${formatPath(path)} is ${JSON.stringify(value)}`, { op: "and", args });
+  return test(`${showPath(scope.model, path)} is ${JSON.stringify(value)}`, { op: "and", args });
 }
 
 function bindExpectations(scope: Scope, expectations: object, at: string): Test[] {
   return Object.entries(expectations).flatMap(
     ([text, expected]) =>
-      collecting(scope.errors, () => bindExpectation(scope, text, expected, pointer(at, text))) ?? [],
+      collecting(scope.errors, () =>
+        bindExpectation(scope, text, expected, pointer(at, maskPath([scope.model], text))),
+      ) ?? [],
   );
 }
 
@@ -114,5 +118,11 @@ export function bindModelPrecondition(
       expected: "a corrected annotation, from the operator",
     });
   }
-  return tests.map((test) => ({ ...HARD, ...test, description: `${description} (${test.description})` }));
+  const discreet = scope.fleet.rights?.unlimited === false;
+  return tests.map((test) => ({
+    ...HARD,
+    ...test,
+    ...(discreet && { discreet }),
+    description: `${description} (${test.description})`,
+  }));
 }

@@ -1,11 +1,11 @@
 // One operation against one model.
 
-import { formatPath } from "../../model/data/path.js";
 import { isTree, type Tree } from "../../model/data/tree.js";
 import { checkMandatory } from "../../model/validate/change.js";
 import { viewUri } from "../../model/view/uri.js";
 import { collecting, fail, irError, pointer } from "../errors.js";
 import type { DeviceFacts } from "../fleet.js";
+import { showPath } from "../report/delta.js";
 import type { Intent } from "../request/request.js";
 import { isInvocation, isRead } from "../schema.js";
 import { bindInvocation, bindRead, type Invocation, type Read } from "./call.js";
@@ -47,7 +47,7 @@ function checkComplete(scope: Scope, action: Action, at: string): void {
     const isPlain = path.every(({ keys }) => !keys);
     const error = isPlain
       ? irError(type, pointer(at, ...path.map(({ member }) => member)), message, expected)
-      : irError(type, at, `${formatPath(path)}: ${message}`, expected);
+      : irError(type, at, `${showPath({ root: node }, path)}: ${message}`, expected);
     scope.errors.push({ ...error, view: viewUri(scope.device, action.node) });
   }
 }

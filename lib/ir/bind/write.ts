@@ -1,13 +1,15 @@
 // create, update, replace and delete.
 import { isDeepStrictEqual } from "node:util";
+import { redact } from "../../model/annotations/secret.js";
 import { predicateForm } from "../../model/data/parse-path.js";
-import { formatPath, type InstancePath, keysOf, type Step, stepTo } from "../../model/data/path.js";
+import { type InstancePath, keysOf, type Step, stepTo } from "../../model/data/path.js";
 import { entriesOf } from "../../model/data/select.js";
 import { isTree, memberOf } from "../../model/data/tree.js";
 import { isSequence } from "../../model/data/walk.js";
 import type { SchemaNode } from "../../model/schema.js";
 import { decodeJson } from "../../model/validate/decode.js";
 import { fail, pointer } from "../errors.js";
+import { showPath } from "../report/delta.js";
 import type { Intent } from "../request/request.js";
 import type { WriteKind } from "../schema.js";
 import { type Located, reportProblems, requireData, requireKeys, type Scope } from "./scope.js";
@@ -32,7 +34,7 @@ function requireWritable(scope: Scope, { node, path }: Located, at: string): voi
       "invalid_target",
       at,
       `${node.name} is a key, which cannot change`,
-      `the entry itself: ${formatPath(path.slice(0, -1))}`,
+      `the entry itself: ${showPath(scope.model, path.slice(0, -1))}`,
     );
   }
 }
@@ -45,7 +47,7 @@ function requireSameKeys({ node, path }: Located, { data }: Values, at: string):
         "constraint_violation",
         pointer(at, name),
         `The key "${name}" of ${node.name} differs from the target's`,
-        `${JSON.stringify(key)}, or leave it out`,
+        `${JSON.stringify(redact(node.child(name) ?? node, key))}, or leave it out`,
       );
     }
   }

@@ -3,7 +3,7 @@ import { isHarmless } from "../../model/annotations/risk.js";
 import { isSecret } from "../../model/annotations/secret.js";
 import { type Change, diff } from "../../model/data/diff.js";
 import { applyEdits } from "../../model/data/draft.js";
-import { formatPath, formatStep, type InstancePath, nodeAt, uniquePaths } from "../../model/data/path.js";
+import { formatPath, formatStep, type InstancePath, nodeAt, uniquePaths, wholeList } from "../../model/data/path.js";
 import { getAt, pick } from "../../model/data/select.js";
 import type { Tree } from "../../model/data/tree.js";
 import { walk } from "../../model/data/walk.js";
@@ -86,7 +86,13 @@ export function settle(
   for (const { tag, path, message, expected } of violations) {
     const type = tag === "missing-element" ? "missing_required_field" : "constraint_violation";
     const at = nearestParts(find, path, parts)[0]?.pointer ?? "";
-    const isHidden = findings.rights && extentOf(model, findings.rights.territory("read", device), path) === "none";
+    const territory = findings.rights?.readable(device);
+    // A clash names the other entry too.
+    const isHidden =
+      territory &&
+      (tag === "data-not-unique"
+        ? extentOf(model, territory, wholeList(path)) !== "all"
+        : extentOf(model, territory, path) === "none");
     findings.errors.push(
       isHidden
         ? irError(type, at, "This breaks a constraint on data that your role may not read", "another change")
@@ -106,17 +112,28 @@ export function settle(
   return { after, changes: diff(model, before, after) };
 }
 
-/** The secrets that a write sets to what they are. They count as changed, or "unchanged" would confirm a guess. */
-export function repeatedSecrets(model: Model, writes: readonly PlannedWrite[], before: Tree, after: Tree): Change[] {
+/**
+ * A secret that a write sets counts as changed even if it had that value, and has the same place among the changes
+ * either way. Otherwise a preview would confirm a guess.
+ */
+export function withSecretsLast(
+  model: Model,
+  changes: readonly Change[],
+  writes: readonly PlannedWrite[],
+  before: Tree,
+  after: Tree,
+): Change[] {
   const secrets = writes.flatMap(({ path, value }) =>
     value === undefined ? [] : [...walk(nodeAt(model, path), path, value)],
   );
   const paths = secrets
     .filter(({ node }) => node.kind === "leaf" && isSecret(node) && !node.dataParent?.keys.includes(node.member))
     .map(({ path }) => path);
-  return uniquePaths(paths)
+  const overwritten = uniquePaths(paths)
     .map((path) => ({ path, before: getAt(before, path), after: getAt(after, path) }))
-    .filter((change) => change.before !== undefined && change.before === change.after);
+    .filter((change) => change.before !== undefined && change.after !== undefined);
+  const places = new Set(overwritten.map(({ path }) => formatPath(path)));
+  return [...changes.filter(({ path }) => places.size === 0 || !places.has(formatPath(path))), ...overwritten];
 }
 
 export interface Commit {
@@ -147,6 +164,7 @@ export function writeWork(fleet: Fleet, { parts, before, ...commit }: Commit): W
     written,
     before: pick(schema, before, guardedPaths(schema, written)),
     causes: changes.map(({ path }) => nearestParts(find, path, parts).map(({ operation }) => operation)),
+    territory: fleet.rights?.readable(commit.device),
     harmless: changes.every(({ path }) => isHarmless(nodeAt(schema, path))),
     needsSave: startup && changes.length > 0 && destinationOf(datastore) === "running",
   };

@@ -3,9 +3,10 @@
 import { diff } from "../../model/data/diff.js";
 import { applyEdits, Draft } from "../../model/data/draft.js";
 import { toEdits } from "../../model/data/diff.js";
-import { formatPath, type InstancePath } from "../../model/data/path.js";
+import { formatPath, type InstancePath, nodeAt } from "../../model/data/path.js";
 import { overlapping, pick } from "../../model/data/select.js";
 import type { Tree } from "../../model/data/tree.js";
+import { walk } from "../../model/data/walk.js";
 import type { Model } from "../../model/schema.js";
 import { constraintReads } from "../../model/validate/change.js";
 import { destinationOf } from "../bind/datastore.js";
@@ -13,6 +14,7 @@ import type { Bound } from "../bind/operation.js";
 import type { Write } from "../bind/write.js";
 import { listNames } from "../errors.js";
 import type { Fleet } from "../fleet.js";
+import { showPath } from "../report/delta.js";
 import type { Operation } from "../request/request.js";
 import { type Findings, settle } from "./commit.js";
 import { hasWritten } from "./effect.js";
@@ -52,6 +54,12 @@ function localNeeds(model: Model, write: Write): InstancePath[] {
   return [...readPaths(model, [...touched, ...constraintReads(model, touched, 0)]), ...anchor];
 }
 
+function unnamed(model: Model, { path, value }: PlannedWrite, paths: readonly InstancePath[]): InstancePath[] {
+  const given = value === undefined ? [] : Array.from(walk(nodeAt(model, path), path, value), (each) => each.path);
+  const named = new Set([path, ...given].map(formatPath));
+  return paths.filter((each) => !named.has(formatPath(each)));
+}
+
 /** Plans the compensations that one step has on one device, in order. */
 export class Compensator {
   private readonly model: Model;
@@ -88,9 +96,10 @@ export class Compensator {
       this.model,
       before,
       compensate(this.model, before, { ...write, insert: undefined }, replaced),
-    ).filter((change) => !hasWritten(this.model, before, change, false));
+      // Secrets are not compared, or the warning would test a guess.
+    ).filter((change) => !hasWritten(this.model, before, change, true));
     if (guesses.length === 0) return;
-    const paths = listNames(guesses.map(({ path }) => formatPath(path)));
+    const paths = listNames(guesses.map(({ path }) => showPath(this.model, path)));
     this.findings.warnings.push(
       `The compensation at ${pointer} differs from what was really there, at ${paths}. An undo restores what was there.`,
     );
@@ -109,7 +118,7 @@ export class Compensator {
     // The step may itself be why a target comes or goes, so only a missing entry to update is an error.
     if (action.kind === "update") requireTarget(new Draft(model, before), action, `${intent.pointer}/target`);
     const parts = [{ operation: step, pointer: intent.pointer, written: kept }];
-    const { after } = settle(
+    const { after, changes } = settle(
       model,
       device,
       before,
@@ -118,7 +127,9 @@ export class Compensator {
       this.findings,
     );
     this.trees.set(destinationOf(datastore), after);
-    return { ...write, datastore, kept };
+    const isKept = overlapping(kept);
+    const dropped = changes.map(({ path }) => path).filter((path) => !isKept(path));
+    return { ...write, datastore, kept, displaced: [...unnamed(model, write, kept), ...dropped] };
   }
 
   /** Undefined if the inverse takes its place entirely. */

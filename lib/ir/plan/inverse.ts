@@ -1,6 +1,7 @@
 // The plan that takes a finished transaction back.
 import type { Change } from "../../model/data/diff.js";
 import { constraintReads } from "../../model/validate/change.js";
+import { confineChange } from "../access/territory.js";
 import { destinationOf } from "../bind/datastore.js";
 import { type IrError, irError } from "../errors.js";
 import type { Fleet } from "../fleet.js";
@@ -81,7 +82,9 @@ export function planInverse(commits: readonly Commit[], fleet: Fleet, snapshot: 
 
 function conflict(fleet: Fleet, device: string, ours: readonly Change[], { reason, change }: Leftover): IrError {
   const written = ours.find(({ path }) => path === change?.path)?.after;
-  const since = change ? describeChange(factsOf(fleet, device).schema, { ...change, before: written }) : "";
+  const { schema } = factsOf(fleet, device);
+  const seen = change && confineChange(schema, fleet.rights?.readable(device), { ...change, before: written });
+  const since = seen ? describeChange(schema, seen) : "";
   return irError(
     "precondition_failed",
     "",

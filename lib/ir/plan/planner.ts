@@ -14,7 +14,7 @@ import { type Check, referencesOf } from "../expression.js";
 import type { Fleet } from "../fleet.js";
 import type { Operation, Request } from "../request/request.js";
 import { isRead } from "../schema.js";
-import { type Findings, repeatedSecrets, settle, writeWork } from "./commit.js";
+import { type Findings, settle, withSecretsLast, writeWork } from "./commit.js";
 import { Compensator } from "./compensation.js";
 import { writtenBy } from "./footprint.js";
 import { byDevice, datastoreFor, writes } from "./needs.js";
@@ -125,7 +125,7 @@ export class Planner {
       datastore,
       before,
       parts,
-      changes: [...changes, ...repeatedSecrets(schema, planned, before, after)],
+      changes: withSecretsLast(schema, changes, planned, before, after),
       checks,
       pointer,
       projected: this.written.has(device),
@@ -144,7 +144,7 @@ export class Planner {
             path: action.path,
             datastore,
             filter: "filter" in action ? action.filter : undefined,
-            territory: this.fleet.rights?.unlimited ? undefined : this.fleet.rights?.territory("read", device),
+            territory: this.fleet.rights?.readable(device),
           };
     if ("input" in call) this.observed(indexOf(bound), device).values = call.input;
     const { model } = factsOf(this.fleet, device);

@@ -2,9 +2,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Draft } from "../../model/data/draft.js";
 import type { Edit } from "../../model/data/edit.js";
-import { formatPath, formatStep, type InstancePath } from "../../model/data/path.js";
+import { type InstancePath, nodeAt } from "../../model/data/path.js";
 import { subjectsOf, type Write } from "../bind/write.js";
 import { fail } from "../errors.js";
+import { showPath } from "../report/delta.js";
 import type { PlannedWrite } from "./unit.js";
 
 /** The first list entry on the way to `path` that does not exist. */
@@ -21,7 +22,7 @@ export function requireTarget(draft: Draft, write: Write, at: string): void {
       fail(
         "invalid_target",
         at,
-        `${formatPath(missing)} does not exist`,
+        `${showPath(write.node.model, missing)} does not exist`,
         missing.length < path.length
           ? "entries above the target that exist. Create that one first, in the same array, or target it and nest these values"
           : 'an existing entry; "create" makes a new one',
@@ -30,12 +31,12 @@ export function requireTarget(draft: Draft, write: Write, at: string): void {
       fail(
         "invalid_target",
         at,
-        `${formatPath(path)} exists already`,
+        `${showPath(write.node.model, path)} exists already`,
         'a new target; "update" or "replace" changes an existing one',
       );
     }
     if (write.kind === "delete" && !draft.has(path))
-      fail("invalid_target", at, `${formatPath(path)} does not exist`, "a target that exists");
+      fail("invalid_target", at, `${showPath(write.node.model, path)} does not exist`, "a target that exists");
   }
 }
 
@@ -45,7 +46,12 @@ function placeOf(draft: Draft, { path, insert }: PlannedWrite, at: string): Edit
   if (insert === "last") return draft.entryBefore([...parent, { member }]) ?? "first";
   const { side, anchor } = insert;
   if (isDeepStrictEqual(anchor, path.at(-1)) || !draft.has([...parent, anchor]))
-    fail("invalid_target", at, `There is no other entry ${formatStep(anchor)}`, "the key of an entry in the same list");
+    fail(
+      "invalid_target",
+      at,
+      `There is no other entry ${showPath({ root: nodeAt(draft.model, parent) }, [anchor]).slice(1)}`,
+      "the key of an entry in the same list",
+    );
   return side === "after" ? anchor : (draft.entryBefore([...parent, anchor]) ?? "first");
 }
 

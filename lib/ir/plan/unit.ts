@@ -58,6 +58,8 @@ export interface WriteWork extends Work {
   readonly changes: readonly Change[];
   /** For each change, the operations that cause it. */
   readonly causes: readonly (readonly number[])[];
+  /** What the caller may read, if not all. */
+  readonly territory?: Territory;
   /** It cannot cut off management, so no fresh login is needed. */
   readonly harmless: boolean;
   /** The device keeps it over a reboot only once it is saved. */
@@ -76,8 +78,14 @@ export interface CompensationWork extends Work {
   readonly role: "compensation";
   /** It runs if its step took effect on one of these devices. */
   readonly triggers: readonly string[];
-  readonly remedy:
-    PlannedInvocation | (PlannedWrite & { readonly datastore: string; readonly kept: readonly InstancePath[] });
+  readonly remedy: PlannedInvocation | PlannedRemedy;
+}
+
+export interface PlannedRemedy extends PlannedWrite {
+  readonly datastore: string;
+  readonly kept: readonly InstancePath[];
+  /** What it may remove without naming it: other cases of a choice, and nodes whose `when` turns false. */
+  readonly displaced: readonly InstancePath[];
 }
 
 export interface Place {

@@ -10,8 +10,8 @@ import type { Delta } from "./report.js";
 const MOST_IN_A_SENTENCE = 200;
 
 /** A key can be a secret too, as an SNMP community is. */
-export function showPath(model: Model, path: InstancePath): string {
-  const steps = Array.from(lineage(model.root, path), ({ node }, depth): Step => {
+export function showPath({ root }: Pick<Model, "root">, path: InstancePath): string {
+  const steps = Array.from(lineage(root, path), ({ node }, depth): Step => {
     const keys = Object.entries(path[depth]?.keys ?? {}).map(([name, value]) => [
       name,
       isSecret(node.child(name) ?? node) ? REDACTED : value,

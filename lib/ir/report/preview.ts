@@ -1,7 +1,9 @@
 // The dry run's eight parts (draft-feng-netconf-naim-op, "dry-run Semantics") and the delta.
 import { toEdits } from "../../model/data/diff.js";
+import { nodeAt } from "../../model/data/path.js";
 import type { Data, Json } from "../../model/data/tree.js";
 import { redact } from "../../model/annotations/secret.js";
+import type { Model } from "../../model/schema.js";
 import { fillIn } from "../bind/values.js";
 import type { Guidance } from "../bind/guidance.js";
 import type { Bound } from "../bind/operation.js";
@@ -12,7 +14,7 @@ import { type Entry, UNTOUCHED } from "../journal.js";
 import { datastoreFor, writes } from "../plan/needs.js";
 import type { Observation } from "../plan/planner.js";
 import { factsOf } from "../plan/snapshot.js";
-import { invokes, type Unit, type WriteWork } from "../plan/unit.js";
+import { type CompensationWork, invokes, type Unit, type WriteWork } from "../plan/unit.js";
 import type { Request } from "../request/request.js";
 import { showPath } from "./delta.js";
 import { alike, count, type Delta, type Report, stepName } from "./report.js";
@@ -146,6 +148,15 @@ function messageSummary(unit: Unit, fleet: Fleet): string | undefined {
   return messages.filter(Boolean).join(", ");
 }
 
+function describeRemedy(model: Model, remedy: CompensationWork["remedy"]): string {
+  const node = nodeAt(model, remedy.path);
+  const [holder, data] = invokes(remedy)
+    ? [node.children.find(({ kind }) => kind === "input") ?? node, remedy.input]
+    : [node, remedy.value];
+  const values = data === undefined ? "{}" : JSON.stringify(redact(holder, data));
+  return `${remedy.kind} ${showPath(model, remedy.path)}${values === "{}" ? "" : ` with ${values}`}`;
+}
+
 function* compensationSummaries(
   unit: Unit,
   fleet: Fleet,
@@ -155,10 +166,7 @@ function* compensationSummaries(
   if (unit.role === "call" && invokes(unit.call))
     yield [operation, `The ${unit.call.kind} itself cannot be taken back`];
   if (unit.role === "compensation") {
-    yield [
-      operation,
-      `Then, as declared: ${unit.remedy.kind} ${showPath(factsOf(fleet, unit.device).schema, unit.remedy.path)}`,
-    ];
+    yield [operation, `Then, as declared: ${describeRemedy(factsOf(fleet, unit.device).schema, unit.remedy)}`];
   }
   for (const [each, delta] of deltas) {
     const paths = (isNew: boolean): string[] =>

@@ -2,7 +2,8 @@
 import { riskOf } from "../../model/annotations/risk.js";
 import { nodeAt } from "../../model/data/path.js";
 import type { Model } from "../../model/schema.js";
-import { type Entry, type Journal, mayHaveActed } from "../journal.js";
+import { confineChange } from "../access/territory.js";
+import { type Entry, type Journal, type Leftover, mayHaveActed } from "../journal.js";
 import { type CallWork, invokes, type WriteWork } from "../plan/unit.js";
 import { deltaOf, isNews, showPath } from "./delta.js";
 import type { Delta, Left, Result, StepStatus } from "./report.js";
@@ -31,7 +32,8 @@ export function deltasOf(model: Model, { unit, journal }: Entry<WriteWork>): Map
     for (const operation of causes) if (!deltas.has(operation)) deltas.set(operation, []);
     const stored = journal.readBack && journal.tookEffect ? journal.changes?.[index] : undefined;
     // A secret that the device does not show was still written.
-    deltas.get(causes[0] ?? -1)?.push(deltaOf(model, stored?.after === undefined ? planned : stored));
+    const shown = stored?.after === undefined ? planned : confineChange(model, unit.territory, stored);
+    deltas.get(causes[0] ?? -1)?.push(deltaOf(model, shown));
   });
   return new Map([...deltas].sort(([a], [b]) => a - b));
 }
@@ -60,6 +62,12 @@ export function callResult({ unit, journal }: Entry<CallWork>, compensated: bool
   return { status: compensated ? "compensated" : "applied", output: journal.result ?? {} };
 }
 
+/** Only an undo shows that a write which has begun is gone. */
+function neverUndone(unit: WriteWork, { state, changes = unit.changes }: Journal): Leftover[] {
+  if (state === "planned" || state === "undone") return [];
+  return changes.map((change) => ({ reason: "The change was not undone, so it may still be there", change }));
+}
+
 /** What a transaction that did not complete has left behind in this unit. */
 export function leftBy(model: () => Model, { unit, journal }: Entry, compensated: boolean): Omit<Left, "devices">[] {
   if (unit.role === "call" && invokes(unit.call) && mayHaveActed(journal)) {
@@ -69,5 +77,10 @@ export function leftBy(model: () => Model, { unit, journal }: Entry, compensated
     const matters = !compensated && riskOf(nodeAt(model(), unit.call.path)) !== "harmless";
     return matters ? [{ path, reason: `The ${unit.call.kind} ran, and cannot be taken back` }] : [];
   }
-  return (journal.left ?? []).map(({ reason, change }) => ({ reason, ...(change && deltaOf(model(), change)) }));
+  const left = journal.left?.length || unit.role !== "write" ? (journal.left ?? []) : neverUndone(unit, journal);
+  const territory = unit.role === "write" ? unit.territory : undefined;
+  return left.map(({ reason, change }) => ({
+    reason,
+    ...(change && deltaOf(model(), confineChange(model(), territory, change))),
+  }));
 }

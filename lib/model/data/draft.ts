@@ -120,7 +120,10 @@ class OpenTree {
 export class Draft {
   private root: OpenTree;
 
-  constructor(model: Model, tree: Tree) {
+  constructor(
+    readonly model: Model,
+    tree: Tree,
+  ) {
     this.root = new OpenTree(model.root, tree);
   }
 

@@ -51,6 +51,11 @@ export function stepTo(list: SchemaNode, entry: Entry): Required<Step> {
   return { member: list.member, keys: keysOf(entry, list.keys) };
 }
 
+/** From one entry to all entries of its list. */
+export function wholeList(entry: InstancePath): InstancePath {
+  return [...entry.slice(0, -1), ...entry.slice(-1).map(({ member }) => ({ member }))];
+}
+
 /** Whether `path` is at or below `prefix`. A step without keys matches every entry. */
 export function startsWith(path: InstancePath, prefix: InstancePath): boolean {
   return prefix.every(({ member, keys }, depth) => {

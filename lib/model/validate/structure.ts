@@ -1,4 +1,5 @@
 // Mandatory nodes, the number of entries, and unique (RFC 7950 sections 7.6.5, 7.7.5, 7.7.6, 7.8.3 and 7.9.4).
+import { isSecret } from "../annotations/secret.js";
 import { formatStep } from "../data/path.js";
 import { entriesOf } from "../data/select.js";
 import { type Data, isTree, memberOf, type Tree } from "../data/tree.js";
@@ -124,7 +125,8 @@ function unique(node: SchemaNode, context: SchemaNode, leaves: readonly string[]
         const first = firsts.get(id)?.path.at(-1);
         if (!first) firsts.set(id, entry);
         if (!first) return [];
-        const message = `${formatStep(first)} has the same ${names}`;
+        const isHidden = node.keys.some((key) => isSecret(node.child(key) ?? node));
+        const message = `${isHidden ? "Another entry" : formatStep(first)} has the same ${names}`;
         return { tag: "data-not-unique", path: entry.path, message, expected: `a different ${names} in each entry` };
       });
     },
