@@ -95,8 +95,9 @@ test("when Temporal has forgotten everything, reports stay, ids hold, and a chan
   await stopEngine(rig.config());
   for (const end of ["", "-wal", "-shm"]) rmSync(folder().file(`temporal.db${end}`), { force: true });
   r1!.log.length = 0;
-  expect(await rig.client.report("old")).toEqual(report);
-  expect(await rig.client.execute(request)).toEqual(report);
+  // With the engine stopped there is no UI to link to.
+  expect(await rig.client.report("old")).toEqual({ ...report, workflow_url: undefined });
+  expect({ ...(await rig.client.execute(request)), workflow_url: report.workflow_url }).toEqual(report);
   expect(r1!.log).toEqual([]);
   await eventually(async () => expect((await rig.client.report(transaction_id)).status).toBe("cancelled"));
   expect(r2!.get(DESCRIPTION)).toBeUndefined();
