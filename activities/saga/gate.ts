@@ -76,12 +76,11 @@ async function wait(
   gate: Gate,
   approvers: readonly string[],
 ): Promise<void> {
-  const { transactions, leases } = dependencies.store;
+  const { transactions } = dependencies.store;
   const waiting = { ...transaction, state: { ...transaction.state, gate, approvers } };
   const isNew = transaction.state.gate?.since !== gate.since;
   const summary = describeWait(waiting);
   await Promise.all([
-    leases.release(transaction.key),
     transactions.setState(transaction.key, waiting.state, needsPerson(gate) ? "awaiting_approval" : "running"),
     isNew && audit(dependencies, transaction, "waiting", { summary }),
     isNew && needsPerson(gate) && announce(dependencies, transaction, "awaiting_approval", summary),

@@ -53,7 +53,7 @@ export class Run<W extends AnyWork = AnyWork> implements Entry<W> {
   }
 
   get persistId(): string {
-    return `naim-${createHash("sha256").update(`${this.attempt.key}/${this.unit.id}`).digest("hex").slice(0, 24)}`;
+    return `naim-${createHash("sha256").update(`${this.attempt.key}/${this.unit.stage}`).digest("hex").slice(0, 24)}`;
   }
 
   /** Whether the session of an earlier step, or of this one, is still there. */

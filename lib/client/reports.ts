@@ -55,20 +55,22 @@ export async function awaitReport(
 ): Promise<Preview> {
   const { transactions } = await backend.store();
   const started = Date.now();
-  for (let tendAt = started + TEND_MS; ;) {
+  const current = async (): Promise<Preview> => {
     const transaction = await transactions.find("key", key);
     if (!transaction) throw new UserError("The transaction is no longer in the store.");
-    const waited = Date.now() - started;
-    if (transaction.status !== "running" || waited >= seconds * 1000 || signal?.aborted)
-      return { ...(await reportOf(backend, transaction)), ...(await linkTo(backend, key)) };
+    return reportOf(backend, transaction);
+  };
+  const isOver = (): boolean => Date.now() - started >= seconds * 1000 || signal?.aborted === true;
+  for (let tendAt = started + TEND_MS; !isOver() && (await transactions.isRunning(key));) {
     if (Date.now() >= tendAt) {
       // Brings the engine back if it has died.
       await backend.address();
-      onReport?.(await reportOf(backend, transaction));
+      onReport?.(await current());
       tendAt = Date.now() + TEND_MS;
     }
-    await sleep(Math.min(Math.max(POLL.shortestMs, waited * POLL.share), POLL.longestMs));
+    await sleep(Math.min(Math.max(POLL.shortestMs, (Date.now() - started) * POLL.share), POLL.longestMs));
   }
+  return { ...(await current()), ...(await linkTo(backend, key)) };
 }
 
 export async function getReport(backend: Backend, id: string, wait: Wait): Promise<Preview> {

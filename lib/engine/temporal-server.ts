@@ -118,5 +118,6 @@ export class TemporalServer implements Service {
 
 /** Nothing of the user's: the server needs no password, proxy, telemetry endpoint or client setting. */
 function environment(): NodeJS.ProcessEnv {
-  return { PATH: process.env.PATH, HOME: process.env.HOME, TEMPORAL_VERSION_CHECK_DISABLED: "1" };
+  // Its heap is small and short-lived, so by default it spends much of its time collecting.
+  return { PATH: process.env.PATH, HOME: process.env.HOME, TEMPORAL_VERSION_CHECK_DISABLED: "1", GOGC: "400" };
 }

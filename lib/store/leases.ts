@@ -51,10 +51,6 @@ export class Leases {
       .execute();
   }
 
-  async release(key: string): Promise<void> {
-    await this.db.write((sql) => sql.deleteFrom("leases").where("key", "=", key).execute());
-  }
-
   all(): Promise<{ key: string; device: string }[]> {
     return this.db.read.selectFrom("leases").select(["key", "device"]).execute();
   }

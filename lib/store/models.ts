@@ -67,9 +67,17 @@ export class Models {
     return this.shelfFor(settings.annotations).annotations;
   }
 
-  /** Opens models with the annotations as they are now. */
+  /** A change under way must not be held up because someone is halfway through editing an annotation. */
   opener(settings: ModelSettings): Fleet["open"] {
-    const { annotations, models } = this.shelfFor(settings.annotations);
+    try {
+      return this.openerOf(this.shelfFor(settings.annotations));
+    } catch (error) {
+      if (this.shelf) return this.openerOf(this.shelf);
+      throw error;
+    }
+  }
+
+  private openerOf({ annotations, models }: NonNullable<Models["shelf"]>): Fleet["open"] {
     return (hash) => {
       const model = models.get(hash) ?? openModel(this.pathOf(hash), { annotate: annotations.annotate });
       models.set(hash, model);
@@ -94,7 +102,7 @@ export class Models {
       devices: settings.devices,
       groups: settings.groups,
       facts: await this.facts(devices),
-      open: this.opener(settings),
+      open: this.openerOf(this.shelfFor(settings.annotations)),
       leftOut: (hash) =>
         this.problems(hash).flatMap((line) => /([\w.-]+?)(?:@[\d-]+)?(?:\.yang)?:\d+: /.exec(line)?.[1] ?? []),
     };

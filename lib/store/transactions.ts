@@ -1,5 +1,5 @@
 // Transactions: what was asked, how it stands, and its report.
-import type { Selectable, Updateable } from "kysely";
+import type { CompiledQuery, Selectable, Updateable } from "kysely";
 import { ownerOf } from "../ir/access/rights.js";
 import { chunks } from "../ir/plan/stages.js";
 import type { Unit } from "../ir/plan/unit.js";
@@ -28,6 +28,8 @@ export interface Listing {
 }
 
 export class Transactions {
+  private statusQuery?: CompiledQuery;
+
   constructor(private readonly db: Database) {}
 
   private toTransaction(
@@ -108,6 +110,16 @@ export class Transactions {
       .where(by, "=", value)
       .executeTakeFirst();
     return row && this.toTransaction(row);
+  }
+
+  /** For polling: it opens nothing. */
+  async isRunning(key: string): Promise<boolean> {
+    const { read } = this.db;
+    this.statusQuery ??= read.selectFrom("transactions").select("status").where("key", "=", key).compile();
+    return (
+      (await read.executeQuery<{ status: Status }>({ ...this.statusQuery, parameters: [key] })).rows[0]?.status ===
+      "running"
+    );
   }
 
   /** The transaction that has claimed this id, if any. */
@@ -196,8 +208,18 @@ export class Transactions {
     await this.db.write((sql) => this.update(sql, key, this.sealed(key, { report, summary: report.summary, state })));
   }
 
+  /**
+   * A state with a gate gives up the leases. An attempt that was frozen may bring a state from before a gate that has
+   * been passed since, which is ignored.
+   */
   async setState(key: string, state: SagaState, status: Status = "running"): Promise<void> {
-    await this.db.write((sql) => this.update(sql, key, { ...this.sealed(key, { state }), status }));
+    await this.db.write(async (sql) => {
+      const row = await sql.selectFrom("transactions").select("state").where("key", "=", key).executeTakeFirst();
+      const stored = this.db.sealer.open<SagaState>(`${key}/state`, row?.state);
+      if ((stored?.passed ?? 0) > (state.passed ?? 0)) return;
+      await this.update(sql, key, { ...this.sealed(key, { state }), status });
+      if (state.gate) await sql.deleteFrom("leases").where("key", "=", key).execute();
+    });
   }
 
   /** False if the transaction has finished. */

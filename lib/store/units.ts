@@ -1,5 +1,5 @@
 // Each unit's plan and journal. Devices check no fencing token, so the journal does it for them.
-import type { ExpressionBuilder, Expression, SqlBool } from "kysely";
+import type { CompiledQuery, ExpressionBuilder, Expression, SqlBool } from "kysely";
 import { type Entry, type Journal, UNTOUCHED } from "../ir/journal.js";
 import { chunks } from "../ir/plan/stages.js";
 import type { Unit } from "../ir/plan/unit.js";
@@ -25,6 +25,8 @@ function conditions(key: string, { devices, ...columns }: Selection): Condition[
 }
 
 export class Units {
+  private recordQuery?: CompiledQuery;
+
   constructor(
     private readonly db: Database,
     private readonly folders: ModelFolders,
@@ -74,16 +76,14 @@ export class Units {
       in_doubt: Number(journal.inDoubt ?? false),
       failed: Number(journal.error !== undefined),
     };
-    return this.db.write(async (sql) => {
-      const result = await sql
-        .updateTable("units")
-        .set(values)
-        .where("key", "=", key)
-        .where("id", "=", id)
-        .where("fence", "=", fence)
-        .executeTakeFirst();
-      return result.numUpdatedRows > 0;
-    });
+    // A fleet makes hundreds of these for one change, so the query is built once.
+    this.recordQuery ??= this.db.read
+      .updateTable("units")
+      .set(values)
+      .where((eb) => eb.and({ key, id, fence }))
+      .compile();
+    const query = { ...this.recordQuery, parameters: [...Object.values(values), key, id, fence] };
+    return this.db.write(async (sql) => Boolean((await sql.executeQuery(query)).numAffectedRows));
   }
 
   /** Whether an attempt that began after `fence` has claimed the unit. */
