@@ -32,6 +32,7 @@ const { positionals, values } = parseArgs({
   allowPositionals: true,
   options: { yang: { type: "string", multiple: true, default: [] } },
 });
+const folders = values.yang.map((folder) => resolve(folder));
 const unknown = positionals.find((name) => !PARTS[name]);
 if (unknown) {
   console.error(`There is no part "${unknown}". The parts are: ${Object.keys(PARTS).join(", ")}.`);
@@ -43,10 +44,11 @@ console.log("| Work | naim | Beside | Target |\n| --- | --- | --- | --- |");
 for (const name of positionals.length > 0 ? positionals : Object.keys(USUAL)) {
   const stand = new Stand();
   stand.configure({});
-  await PARTS[name]?.(
-    stand,
-    values.yang.map((folder) => resolve(folder)),
-  ).finally(() => stand.close());
+  try {
+    await PARTS[name]?.(stand, folders);
+  } finally {
+    await stand.close();
+  }
 }
 if (values.yang.length === 0)
   console.error("\nImports and views are timed on the sets that you name with --yang FOLDER.");
