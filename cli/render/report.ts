@@ -117,12 +117,12 @@ function methodLines({ datastore, messages, compensation, limitations }: Preview
 export function reportLines(report: Preview, brief = false): Line[] {
   const { transaction_id, status, summary, details, left, workflow_url } = report;
   return [
+    ...(workflow_url && status !== "previewed" ? [paint("dim", workflow_url)] : []),
     ...planLines(report),
     ...(brief ? [] : methodLines(report)),
     ...Object.entries(details).flatMap(stepLines),
     ...section("Left", left?.flatMap(leftLines)),
     ...problemLines(report),
-    ...(workflow_url && status !== "previewed" ? [paint("dim", workflow_url)] : []),
     status === "previewed" ? summary : [statusWord(status), paint("dim", ` ${transaction_id}`), ` ${summary}`],
   ];
 }
