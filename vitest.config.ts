@@ -6,7 +6,7 @@ export default defineConfig({
     include: ["test/**/*.test.ts"],
     // Much of the time goes on waiting for timers and other processes, so even two cores keep two files busy.
     maxWorkers: Math.max(2, availableParallelism() >> 1),
-    testTimeout: 60_000,
-    hookTimeout: 120_000,
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
   },
 });

@@ -44,6 +44,10 @@ console.log("| Work | naim | Beside | Target |\n| --- | --- | --- | --- |");
 for (const name of positionals.length > 0 ? positionals : Object.keys(USUAL)) {
   const stand = new Stand();
   stand.configure({});
+  // The engine and the devices would outlive this process.
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    process.removeAllListeners(signal).on(signal, () => void stand.close().finally(() => process.exit(1)));
+  }
   try {
     await PARTS[name]?.(stand, folders);
   } finally {
