@@ -101,6 +101,8 @@ describe.runIf(needs("postgresql"))("two workers and two HTTP servers", { timeou
     const [held, leaving] = [holdCommit(), workers[0]!];
     const result = hosts[1]!.call("execute_operation_ir", { operation_ir: change("handed"), wait_seconds: 0 });
     const release = await held;
+    // Devices commit side by side, so r2 may be ahead of the others.
+    await soon(() => expect(devices.map(({ pending }) => pending)).toEqual([true, true, true]));
     leaving.child.kill("SIGTERM");
     await soon(async () => expect((await leaving.get("/readyz")).status).toBe(503));
     expect((await leaving.get("/healthz")).status).toBe(200);
