@@ -1,16 +1,14 @@
 // A RESTCONF peer that says exactly what a test tells it to, once it has been discovered.
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import type { IncomingHttpHeaders, ServerResponse } from "node:http";
 import { createServer } from "node:https";
 import type { AddressInfo } from "node:net";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { makeCertificates } from "../../lab/restconf/certificates.js";
 import type { Device } from "../../lib/config/device-settings.js";
 import { SessionPool } from "../../lib/devices/pool.js";
+import { scratchFiles } from "./scratch-files.js";
 
 export type Answer = (response: ServerResponse) => unknown;
 
@@ -56,8 +54,7 @@ export async function httpsPeer(answers: Answer[], fixed: Record<string, Answer>
   server.on("connection", () => seen.connections++);
   await once(server.listen(0, "127.0.0.1"), "listening");
 
-  const dir = mkdtempSync(join(tmpdir(), "https-peer-"));
-  const file = (name: string, content: string) => (writeFileSync(join(dir, name), content), join(dir, name));
+  const file = scratchFiles();
   const device: Device = {
     name: "r1",
     groups: [],
@@ -72,7 +69,6 @@ export async function httpsPeer(answers: Answer[], fixed: Record<string, Answer>
   onTestFinished(async () => {
     await pool.close();
     server.close().closeAllConnections();
-    rmSync(dir, { recursive: true });
   });
   const lines = () => requests.map(({ line }) => line.replace("/restconf/data", ""));
   return { pool, device, file, requests, lines, routes, seen, server, open: () => pool.acquire(device) };

@@ -1,15 +1,13 @@
 // An SSH server whose login a test scripts: OpenSSH takes passwords only from the system's own accounts.
 import { generateKeyPairSync } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer, type AddressInfo, type Socket } from "node:net";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import ssh2, { type AuthContext, type ParsedKey } from "ssh2";
 import { onTestFinished } from "vitest";
 import type { Device } from "../../lib/config/device-settings.js";
 import { SessionPool } from "../../lib/devices/pool.js";
 import { chunk, hello, OK } from "./peer.js";
+import { scratchFiles } from "./scratch-files.js";
 
 const hostKey = generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ type: "sec1", format: "pem" });
 const publicKey = (ssh2.utils.parseKey(hostKey) as ParsedKey).getPublicSSH().toString("base64");
@@ -36,8 +34,7 @@ export async function sshPeer(
   const server = createServer({ noDelay: true }, (socket) => ssh.injectSocket(sockets[sockets.push(socket) - 1]!));
   await once(server.listen(0, "127.0.0.1"), "listening");
 
-  const dir = mkdtempSync(join(tmpdir(), "ssh-peer-"));
-  const file = (name: string, content: string) => (writeFileSync(join(dir, name), content), join(dir, name));
+  const file = scratchFiles();
   const device: Device = {
     name: "r1",
     groups: [],
@@ -52,7 +49,6 @@ export async function sshPeer(
     await pool.close();
     for (const socket of sockets) socket.destroy();
     server.close();
-    rmSync(dir, { recursive: true });
   });
   return { pool, device, file, sockets };
 }
