@@ -19,7 +19,7 @@ import { sweep } from "./sweeper.js";
 import { temporalLog } from "./temporal-log.js";
 
 const SWEEP_MS = 2000;
-/** How long steps under way get after SIGTERM: one turn in the queue, and under the 30 s that Kubernetes allows. */
+/** How long steps get to end once SIGTERM has cancelled them: under the 30 s that Kubernetes allows. */
 const DRAIN = "25s";
 const BUNDLE = fileURLToPath(new URL("../workflow-bundle.js", import.meta.url));
 
