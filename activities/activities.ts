@@ -3,6 +3,7 @@ import { type IrError, mergeErrors } from "../lib/ir/errors.js";
 import type {
   DeviceCheck,
   Ending,
+  ForwardStep,
   Gate,
   GateState,
   Outcome,
@@ -16,24 +17,21 @@ import { resolutionOf } from "../lib/ir/transaction.js";
 import type { Dependencies } from "./dependencies.js";
 import { checkDevice } from "./device/check.js";
 import { failureOf } from "./device/failure.js";
-import { withHeartbeat } from "./heartbeat.js";
+import { asStep, measured, withHeartbeat } from "./heartbeat.js";
 import { syncDevices } from "./models/sync-devices.js";
-import { apply } from "./saga/apply.js";
-import { byDevice, claimRuns, forwardStep, goForward, worstOf } from "./saga/batch.js";
-import { call } from "./saga/call.js";
-import type { Commit } from "./saga/commit-state.js";
+import { byDevice, claimRuns, worstOf } from "./saga/batch.js";
+import { isCommit } from "./saga/commit-state.js";
 import { compensateAll, recheckCompensation } from "./saga/compensate.js";
-import { confirm } from "./saga/confirm.js";
 import { settleDoubts } from "./saga/doubt.js";
 import { finish } from "./saga/finish.js";
+import { goForward } from "./saga/forward.js";
 import { lookAtGate } from "./saga/gate.js";
 import { lease } from "./saga/lease.js";
 import { plan } from "./saga/plan.js";
 import type { Run } from "./saga/run.js";
-import { save } from "./saga/save.js";
+import { runThrough } from "./saga/run-through.js";
 import { findUnfinished, untilStopped } from "./saga/stop.js";
 import { recheck, undo } from "./saga/undo.js";
-import { verify } from "./saga/verify.js";
 
 export interface Activities {
   syncDevices(input: SyncInput): Promise<SyncFailure[]>;
@@ -54,7 +52,6 @@ export interface Activities {
   finish(key: string): Promise<Ending>;
 }
 
-const isCommit = (run: Run): run is Commit => run.unit.role === "write";
 const isCompensation = (run: Run): run is Run<CompensationWork> => run.unit.role === "compensation";
 const outcomeOf = (runs: readonly Run[]): Outcome =>
   worstOf(runs.map(({ journal }) => (journal.left?.length ? "failed" : "done")));
@@ -103,30 +100,34 @@ async function compensateStage(dependencies: Dependencies, { key, stage }: Task)
   return outcomeOf(runs);
 }
 
-async function saveBatch(dependencies: Dependencies, task: Task): Promise<Outcome> {
-  const devices = (await dependencies.store.transactions.plan(task.key))?.saves[task.batch] ?? [];
-  return goForward(dependencies, task, { devices }, (runs) =>
-    byDevice(
-      runs.filter(isCommit).filter(({ unit }) => unit.needsSave),
-      save,
-    ),
-  );
+function forwardBatch(dependencies: Dependencies, name: ForwardStep, task: Task): Promise<Outcome> {
+  const { key, stage, batch } = task;
+  return goForward(dependencies, name, task, async (terms) => {
+    if (name !== "save") return claimRuns(dependencies, key, { stage, batch }, terms);
+    const devices = (await dependencies.store.transactions.plan(key))?.saves[batch] ?? [];
+    return claimRuns(dependencies, key, { devices }, terms);
+  });
+}
+
+async function planAndGoOn(dependencies: Dependencies, key: string, since: number): Promise<Planning> {
+  const planning = await measured("plan", () => plan(dependencies, key, since));
+  return "next" in planning ? planning : runThrough(dependencies, key, planning);
 }
 
 export function createActivities(dependencies: Dependencies): Activities {
   return {
-    syncDevices: (input) => withHeartbeat(() => syncDevices(dependencies, input)),
-    checkDevices: (devices) => withHeartbeat(() => Promise.all(devices.map((name) => checkDevice(dependencies, name)))),
-    plan: (key, since) => withHeartbeat(() => plan(dependencies, key, since)),
-    lookAtGate: (key, gate) => withHeartbeat(() => lookAtGate(dependencies, key, gate)),
-    lease: (key, undoing) => withHeartbeat(() => leaseAgain(dependencies, key, undoing)),
-    call: (task) => withHeartbeat(() => forwardStep(dependencies, task, call)),
-    apply: (task) => withHeartbeat(() => forwardStep(dependencies, task, apply)),
-    verify: (task) => withHeartbeat(() => forwardStep(dependencies, task, verify)),
-    confirm: (task) => withHeartbeat(() => forwardStep(dependencies, task, confirm)),
-    save: (task) => withHeartbeat(() => saveBatch(dependencies, task)),
-    undo: (task) => withHeartbeat(() => undoBatch(dependencies, task)),
-    compensate: (task) => withHeartbeat(() => compensateStage(dependencies, task)),
+    syncDevices: (input) => asStep(() => syncDevices(dependencies, input)),
+    checkDevices: (devices) => asStep(() => Promise.all(devices.map((name) => checkDevice(dependencies, name)))),
+    plan: (key, since) => withHeartbeat(() => planAndGoOn(dependencies, key, since)),
+    lookAtGate: (key, gate) => asStep(() => lookAtGate(dependencies, key, gate)),
+    lease: (key, undoing) => asStep(() => leaseAgain(dependencies, key, undoing)),
+    call: (task) => asStep(() => forwardBatch(dependencies, "call", task)),
+    apply: (task) => asStep(() => forwardBatch(dependencies, "apply", task)),
+    verify: (task) => asStep(() => forwardBatch(dependencies, "verify", task)),
+    confirm: (task) => asStep(() => forwardBatch(dependencies, "confirm", task)),
+    save: (task) => asStep(() => forwardBatch(dependencies, "save", task)),
+    undo: (task) => asStep(() => undoBatch(dependencies, task)),
+    compensate: (task) => asStep(() => compensateStage(dependencies, task)),
     cancel: (key) => dependencies.store.transactions.stop(key, "cancelled"),
     finish: (key) => finish(dependencies, key),
   };

@@ -1,4 +1,5 @@
 import type { Config } from "../lib/config/config.js";
+import type { Caption } from "../lib/ir/messages.js";
 import type { Store } from "../lib/store/store.js";
 import type { Sessions } from "./device/sessions.js";
 import type { ModelSync } from "./models/sync.js";
@@ -11,4 +12,6 @@ export interface Dependencies {
   readonly models: ModelSync;
   /** Whether the cluster has naim's search attributes. */
   readonly isSearchable: () => boolean;
+  /** Tells a workflow that still waits for its plan what the UI should show meanwhile. It may not arrive. */
+  readonly showUnderWay: (key: string, caption: Caption) => void;
 }

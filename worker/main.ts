@@ -10,7 +10,7 @@ process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));
 
 try {
   const worker = await startWorker(watchConfig(), process.env.NAIM_TEMPORAL_ADDRESS ?? "");
-  process.send?.("ready");
+  process.send?.({ doorbell: await worker.answerDoorbell() });
   const pulse = async (): Promise<unknown> =>
     process.send?.((await worker.isBusy().catch(() => true)) ? "busy" : "idle");
   setInterval(() => void pulse(), PULSE_MS);

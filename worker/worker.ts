@@ -14,19 +14,22 @@ import { openStore, type Store } from "../lib/store/store.js";
 import { log } from "../lib/telemetry/log.js";
 import { metrics } from "../lib/telemetry/metrics.js";
 import { sendNotices } from "./announcer.js";
+import { answerDoorbell } from "./doorbell.js";
 import { SearchAttributes } from "./search-attributes.js";
 import { sweep } from "./sweeper.js";
 import { temporalLog } from "./temporal-log.js";
 
 const SWEEP_MS = 2000;
-/** How long steps get to end once SIGTERM has cancelled them: under the 30 s that Kubernetes allows. */
-const DRAIN = "25s";
+/** After SIGTERM, steps under way are cancelled after `grace`. `force` is under the 30 s that Kubernetes allows. */
+const SHUTDOWN = { grace: "2s", force: "25s" } as const;
 const BUNDLE = fileURLToPath(new URL("../workflow-bundle.js", import.meta.url));
 
 export interface RunningWorker {
   /** Settles once the worker has stopped. */
   readonly done: Promise<unknown>;
   isBusy(): Promise<boolean>;
+  /** For the embedded engine. Returns the port. */
+  answerDoorbell(): Promise<number>;
   /** Rejects unless it takes work, and the store and Temporal answer. */
   probe(): Promise<void>;
 }
@@ -74,11 +77,19 @@ export async function startWorker(watched: () => Config, address: string): Promi
     namespace: target.namespace,
     taskQueue: temporal.task_queue,
     workflowBundle: { codePath: BUNDLE },
-    activities: createActivities({ config, store, models, sessions, isSearchable: () => attributes.present }),
+    activities: createActivities({
+      config,
+      store,
+      models,
+      sessions,
+      isSearchable: () => attributes.present,
+      showUnderWay: (key, caption) => void workflows.showUnderWay(key, caption).catch(() => {}),
+    }),
     // Transactions that queue for a device must leave room for the one that has it.
     maxConcurrentActivityTaskExecutions: 2000,
     maxHeartbeatThrottleInterval: "1s",
-    shutdownForceTime: DRAIN,
+    shutdownGraceTime: SHUTDOWN.grace,
+    shutdownForceTime: SHUTDOWN.force,
     stickyQueueScheduleToStartTimeout: "1s",
   });
   const stopped = new AbortController();
@@ -99,6 +110,7 @@ export async function startWorker(watched: () => Config, address: string): Promi
     done: running
       .then(() => Promise.all([pool.close(), workflows.close(), connection.close(), store.close()]))
       .then(() => log.info("Stopped"), leaveUnfinished),
+    answerDoorbell: () => answerDoorbell(store.transactions, workflows.eager(connection)),
     async probe() {
       if (worker.getState() !== "RUNNING") throw new UserError("The worker is stopping.");
       await Promise.all([store.flags.names(), workflows.probe()]);

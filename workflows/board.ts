@@ -1,7 +1,13 @@
 // What Temporal's UI shows of a transaction. Details are kept in the worker's memory and fetched by the UI's own
 // query, so changing them costs no event and no round trip.
-import { ApplicationFailure, setCurrentDetails, upsertSearchAttributes } from "@temporalio/workflow";
-import type { Caption, Ending, Gate } from "../lib/ir/messages.js";
+import {
+  ApplicationFailure,
+  defineSignal,
+  setCurrentDetails,
+  setHandler,
+  upsertSearchAttributes,
+} from "@temporalio/workflow";
+import { type Caption, type Ending, type Gate, UNDER_WAY_SIGNAL } from "../lib/ir/messages.js";
 import type { Status } from "../lib/ir/report/report.js";
 import { SEARCH_ATTRIBUTES } from "../lib/ir/search-attributes.js";
 
@@ -23,6 +29,23 @@ export class Board {
   private heading = "";
   /** By batch, the most recent last. */
   private readonly rows = new Map<string, string>();
+  private isPlanning = false;
+
+  constructor() {
+    // Anyone who reaches Temporal can send this, and nothing that it carries may make the workflow throw.
+    setHandler(defineSignal<[unknown, unknown]>(UNDER_WAY_SIGNAL), (devices, text) => {
+      if (!this.isPlanning || typeof devices !== "string" || typeof text !== "string") return;
+      this.caption = { text, devices: { "0/0": devices } };
+      this.heading = "Stage 1 of 1";
+      this.mark(0, 0, "under way");
+    });
+  }
+
+  whilePlanning<T>(planning: Promise<T>): Promise<T> {
+    this.announce("Planning, once it has its devices");
+    this.isPlanning = true;
+    return planning.finally(() => (this.isPlanning = false));
+  }
 
   announce(heading: string): void {
     this.heading = heading;

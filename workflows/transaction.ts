@@ -6,8 +6,20 @@
 //   4 Verify    `after` checks and a fresh login                      │ per stage; each step ends on
 //   5 Confirm   confirm, read back, unlock                            ┘ all devices before the next begins
 //   6 Undo      last stage first
+//
+// A small and quick change goes through 3 to 5 inside the activity of 1: see activities/saga/run-through.ts.
 import { CancellationScope, continueAsNew, workflowInfo } from "@temporalio/workflow";
-import type { Gate, Outcome, Outline, Progress, StageOutline, Task, TransactionInput } from "../lib/ir/messages.js";
+import {
+  type Ending,
+  type Gate,
+  type Outcome,
+  type Outline,
+  type Progress,
+  type StageOutline,
+  stepsOf,
+  type Task,
+  type TransactionInput,
+} from "../lib/ir/messages.js";
 import type { Status } from "../lib/ir/report/report.js";
 import { local, step } from "./activities.js";
 import { Board } from "./board.js";
@@ -37,17 +49,15 @@ class Saga {
     this.gates = new Gates(key, this.board);
   }
 
-  /** Steps 1 and 2. Undefined if there is nothing to run. */
-  async plan(): Promise<Progress | undefined> {
+  /** Steps 1 and 2. With no progress, there is nothing left to run. */
+  async plan(): Promise<{ progress?: Progress; ending?: Ending }> {
     let since = Date.now();
     for (;;) {
-      this.board.announce("Planning, once it has its devices");
-      const planning = await step("plan", "Validate, queue and read", this.key, since);
-      if (planning.next === "run") return planning.progress;
-      if (planning.next === "finish") return undefined;
+      const planning = await this.board.whilePlanning(step("plan", "Plan, and run if small", this.key, since));
+      if (planning.next === "run" || planning.next === "finish") return planning;
       if (planning.next === "wait") {
         this.board.caption = planning.caption;
-        if (!(await this.gates.pass(planning.gate))) return undefined;
+        if (!(await this.gates.pass(planning.gate))) return {};
         since = Date.now();
       }
     }
@@ -86,11 +96,9 @@ class Saga {
   private async runStage(index: number, stage: StageOutline, total: number): Promise<boolean> {
     this.board.announce(`Stage ${index + 1} of ${total}`);
     const onAll = this.batches(index, stage);
-    let outcome: Outcome;
+    let outcome: Outcome = "done";
     do {
-      outcome = await onAll(stage.kind === "write" ? "apply" : "call");
-      if (outcome === "done" && stage.verify) outcome = await onAll("verify");
-      if (outcome === "done" && stage.kind === "write") outcome = await onAll("confirm");
+      for (const name of stepsOf(stage)) if ((outcome = await onAll(name)) !== "done") break;
     } while (outcome === "lapsed");
     return outcome === "done";
   }
@@ -128,7 +136,7 @@ class Saga {
   }
 
   async run({ outline, stage: first, undoing, caption }: Progress): Promise<void> {
-    this.board.caption = caption;
+    this.board.caption = caption ?? this.board.caption;
     let index = first;
     if (!undoing) {
       for (let stage; (stage = outline.stages[index]) && (await this.forward(index, stage, outline));) {
@@ -155,8 +163,10 @@ export async function transaction({ key, progress }: TransactionInput): Promise<
     // Anyone who reaches Temporal can start a workflow, but only this one can continue itself.
     const { continuedFromExecutionRunId, attempt, cronSchedule } = workflowInfo();
     const isContinued = continuedFromExecutionRunId !== undefined && attempt === 1 && !cronSchedule;
-    const start = isContinued && progress ? progress : await saga.plan();
-    if (start) await saga.run(start);
-    return saga.board.end(await local.finish.executeWithOptions({ summary: "Store the report" }, [key]));
+    const start = isContinued && progress ? { progress } : await saga.plan();
+    if (start.progress) await saga.run(start.progress);
+    return saga.board.end(
+      start.ending ?? (await local.finish.executeWithOptions({ summary: "Store the report" }, [key])),
+    );
   });
 }

@@ -109,10 +109,10 @@ async function write(run: Commit, session: Session, now: Tree): Promise<void> {
   const rollback =
     session.traits.confirmedCommit === "none"
       ? undefined
-      : timerFor(session, await session.identity(), attempt.confirmTimeout);
+      : timerFor(session, await session.identity(), run.confirmTimeout);
   const sentAt = Date.now();
   await run.record({ state: "committing", changes, readBack: false, rollback });
-  await session.commit(rollback && { timeout: attempt.confirmTimeout, persistId: run.persistId });
+  await session.commit(rollback && { timeout: run.confirmTimeout, persistId: run.persistId });
   // The reply narrows down when the timer began.
   if (rollback) run.note({ rollback: { ...rollback, latest: rollback.earliest + Date.now() - sentAt } });
 }

@@ -1,5 +1,6 @@
 // Runs one step of the saga on a batch of units: devices side by side, and one device's units in order.
-import type { Outcome, Task } from "../../lib/ir/messages.js";
+import type { Entry } from "../../lib/ir/journal.js";
+import type { Outcome } from "../../lib/ir/messages.js";
 import type { AnyWork } from "../../lib/ir/plan/unit.js";
 import { isMissedRead } from "../../lib/ir/report/build.js";
 import type { Selection } from "../../lib/store/units.js";
@@ -8,37 +9,45 @@ import { failureOf, Halted } from "../device/failure.js";
 import { paced } from "../device/pace.js";
 import { currentFence } from "../heartbeat.js";
 import { type Attempt, Run } from "./run.js";
-import { findUnfinished, untilStopped } from "./stop.js";
 
 /** A request that is merely slow may finish, so that the undo has its session and its lock. */
 const GRACE_MS = 2000;
-/** How often a slow step looks whether another device, in any batch, has failed the stage. */
-const LOOK_MS = 2000;
 
 export type Step<W extends AnyWork> = (run: Run<W>) => Promise<Outcome | void>;
+
+export type Terms = Pick<Attempt, "transaction" | "allowance" | "signal">;
+
+/** `entries` must be this attempt's already. */
+export function runsOf(dependencies: Dependencies, key: string, entries: readonly Entry[], terms: Terms): Run[] {
+  const config = dependencies.config();
+  const fence = currentFence();
+  const first = entries[0]?.unit.id ?? 0;
+  const attempt: Attempt = {
+    ...terms,
+    dependencies,
+    config,
+    open: dependencies.store.models.opener(config),
+    key,
+    fence,
+    isOvertaken: () => dependencies.store.units.isOvertaken(key, first, fence),
+  };
+  return entries.map((entry) => new Run(attempt, entry));
+}
 
 export async function claimRuns(
   dependencies: Dependencies,
   key: string,
   selection: Selection,
-  options: { allowance?: number; signal?: AbortSignal } = {},
+  terms?: Terms,
 ): Promise<Run[]> {
-  const config = dependencies.config();
-  const fence = currentFence();
-  const confirmTimeout = config.saga.confirm_timeout + (options.allowance ?? 0);
-  const entries = await dependencies.store.units.claim(key, selection, fence);
-  const attempt: Attempt = {
+  const { units, transactions } = dependencies.store;
+  const entries = await units.claim(key, selection, currentFence());
+  return runsOf(
     dependencies,
-    config,
-    open: dependencies.store.models.opener(config),
     key,
-    transaction: await dependencies.store.transactions.find("key", key),
-    fence,
-    confirmTimeout,
-    signal: options.signal,
-    isOvertaken: () => dependencies.store.units.isOvertaken(key, entries[0]?.unit.id ?? 0, fence),
-  };
-  return entries.map((entry) => new Run(attempt, entry));
+    entries,
+    terms ?? { transaction: await transactions.find("key", key), allowance: 0 },
+  );
 }
 
 /** Waits for every device before it throws, so that nothing goes on behind a retry's back. */
@@ -75,47 +84,4 @@ export async function attemptStep<W extends AnyWork>(run: Run<W>, step: Step<W>)
 
 export function worstOf(outcomes: readonly Outcome[]): Outcome {
   return outcomes.includes("failed") ? "failed" : outcomes.includes("lapsed") ? "lapsed" : "done";
-}
-
-/** Claims the units, and runs `work` on them for as long as the transaction may go forward. */
-export async function goForward(
-  dependencies: Dependencies,
-  task: Task,
-  selection: Selection,
-  work: (runs: Run[]) => Promise<Outcome[]>,
-): Promise<Outcome> {
-  const transaction = await findUnfinished(dependencies, task.key);
-  // Only a forged workflow would ask for a stage that still waits for a person.
-  if (!transaction || task.stage >= (transaction.state.promotion ?? Infinity)) return "failed";
-  const defaultDeadline = task.since + (dependencies.config().saga.timeout + task.allowance) * 1000;
-  return untilStopped(dependencies, transaction, defaultDeadline, async (signal, abort) => {
-    const runs = await claimRuns(dependencies, task.key, selection, { allowance: task.allowance, signal });
-    const look = async (): Promise<void> => {
-      if (await dependencies.store.units.hasFailure(task.key, task.stage)) abort(new Halted());
-    };
-    // Only among writes: a read that fails does not fail the others.
-    const timer = runs[0]?.unit.role === "write" ? setInterval(() => void look().catch(() => {}), LOOK_MS) : undefined;
-    try {
-      return worstOf(await work(runs.filter(({ unit }) => unit.role !== "compensation")));
-    } finally {
-      clearInterval(timer);
-    }
-  });
-}
-
-/** One forward step on one batch. A device's first failure ends its share. */
-export function forwardStep<W extends AnyWork>(
-  dependencies: Dependencies,
-  task: Task,
-  step: Step<W>,
-): Promise<Outcome> {
-  return goForward(dependencies, task, { stage: task.stage, batch: task.batch }, (runs) =>
-    byDevice(runs as Run<W>[], async (own) => {
-      for (const run of own) {
-        const outcome = await attemptStep(run, step);
-        if (outcome !== "done") return outcome;
-      }
-      return "done";
-    }),
-  );
 }

@@ -16,6 +16,8 @@ import type { Run } from "./run.js";
 
 export type Commit = Run<WriteWork>;
 
+export const isCommit = (run: Run): run is Commit => run.unit.role === "write";
+
 /** Some devices notice that a timer has run out only after a second of silence. */
 const QUIET_MS = 2000;
 

@@ -21,7 +21,7 @@ export async function settleDoubts(dependencies: Dependencies, devices: readonly
       for (const run of own) await recheck(run);
     });
     const transaction = await store.transactions.find("key", key);
-    if (transaction) await storeReport(dependencies, transaction, ["needs_attention"]);
+    if (transaction) await storeReport(dependencies, transaction, { from: ["needs_attention"] });
     const message = `The transaction ${transaction?.id} left the device in doubt, and it still cannot be read`;
     const error = irError(
       "device_in_doubt",

@@ -1,6 +1,6 @@
 // The last step: the report is made from the journal and stored, and the leases go.
 import type { Ending } from "../../lib/ir/messages.js";
-import { buildReport } from "../../lib/ir/report/build.js";
+import { buildReport, type Records } from "../../lib/ir/report/build.js";
 import { plain, reportCaption } from "../../lib/ir/report/caption.js";
 import { isFinished, type Report, type Status } from "../../lib/ir/report/report.js";
 import { searchable } from "../../lib/ir/search-attributes.js";
@@ -9,14 +9,20 @@ import type { Dependencies } from "../dependencies.js";
 import { conclude } from "./conclude.js";
 import { findUnfinished } from "./stop.js";
 
+/** The plan and the journal, for a caller that has just stored them. */
+type Known = Pick<Records, "plan" | "entries">;
+
 export async function storeReport(
   dependencies: Dependencies,
   transaction: Transaction,
-  from?: readonly Status[],
+  { from, known }: { from?: readonly Status[]; known?: Known } = {},
 ): Promise<Report> {
   const { store, config } = dependencies;
   const { key } = transaction;
-  const [plan, entries] = await Promise.all([store.transactions.plan(key), store.units.entries(key)]);
+  const { plan, entries } = known ?? {
+    plan: await store.transactions.plan(key),
+    entries: await store.units.entries(key),
+  };
   const report = buildReport({ transaction, plan, entries, open: store.models.opener(config()) }, true);
   await conclude(dependencies, transaction, report, { from });
   return report;
@@ -33,12 +39,12 @@ function endingOf({ isSearchable }: Dependencies, { state }: Transaction, report
   };
 }
 
-export async function finish(dependencies: Dependencies, key: string): Promise<Ending> {
+export async function finish(dependencies: Dependencies, key: string, known?: Known): Promise<Ending> {
   const { store } = dependencies;
   const transaction = await findUnfinished(dependencies, key);
   if (transaction) {
     if (resolutionOf(transaction) === "accept") await store.units.acceptDoubt(key);
-    return endingOf(dependencies, transaction, await storeReport(dependencies, transaction));
+    return endingOf(dependencies, transaction, await storeReport(dependencies, transaction, { known }));
   }
   const [earlier, report] = await Promise.all([store.transactions.find("key", key), store.transactions.report(key)]);
   return earlier && report && isFinished(earlier) ? endingOf(dependencies, earlier, report) : { status: "rejected" };

@@ -1,7 +1,8 @@
 // Step 1, Plan: validate, take the leases, read the before-image, project it, and store all that before any write.
 import { type IrError, isRefusal, mergeErrors } from "../../lib/ir/errors.js";
-import type { Caption, Planning } from "../../lib/ir/messages.js";
+import type { Caption, Planning, Progress } from "../../lib/ir/messages.js";
 import { Layout, nextPromotion } from "../../lib/ir/plan/stages.js";
+import type { Unit } from "../../lib/ir/plan/unit.js";
 import { isComplete, unplanned } from "../../lib/ir/report/build.js";
 import { planCaption, reportCaption } from "../../lib/ir/report/caption.js";
 import { planParts } from "../../lib/ir/report/preview.js";
@@ -21,16 +22,25 @@ import { Survey } from "./survey.js";
 
 const FINISH: Planning = { next: "finish" };
 
-const fromTheStart = ({ outline }: Plan, caption?: Caption): Planning => ({
-  next: "run",
-  progress: { outline, stage: 0, undoing: false, caption },
+/** A plan that this attempt has just stored. */
+export interface Planned {
+  readonly progress: Progress;
+  readonly plan: Plan;
+  readonly units: readonly Unit[];
+}
+
+const fromTheStart = ({ outline }: Plan, caption?: Caption): Progress => ({
+  outline,
+  stage: 0,
+  undoing: false,
+  caption,
 });
 
 /** A workflow that finds a plan is a retry, or takes over from one that was terminated or needs attention. */
 async function resume({ store }: Dependencies, transaction: Transaction, plan: Plan): Promise<Planning> {
   const { key, state } = transaction;
   const resolution = resolutionOf(transaction);
-  if (!resolution && transaction.stop !== "terminated") return fromTheStart(plan);
+  if (!resolution && transaction.stop !== "terminated") return { next: "run", progress: fromTheStart(plan) };
   const entries = await store.units.claim(key, {}, currentFence());
   if (resolution === "accept" || isComplete({ transaction, plan, entries })) return FINISH;
   const reason = resolution ? undefined : stopReason(transaction);
@@ -59,22 +69,24 @@ async function keep(
   dependencies: Dependencies,
   transaction: Transaction,
   plan: Plan,
-  layout: Layout,
+  { units }: Layout,
   { fleet, preview }: Draft,
-): Promise<Planning> {
+): Promise<Planning | Planned> {
   const { key, state } = transaction;
-  const { delta, compensation } = fleet && state.writes ? planParts(layout.units, fleet) : {};
+  const { delta, compensation } = fleet && state.writes ? planParts(units, fleet) : {};
   const [isOurs] = await Promise.all([
-    dependencies.store.transactions.savePlan(key, plan, layout.units, {
-      ...state,
-      behind: undefined,
-      promotion: nextPromotion(plan.outline, 0),
-    }),
+    dependencies.store.transactions.savePlan(
+      key,
+      plan,
+      units,
+      { ...state, behind: undefined, promotion: nextPromotion(plan.outline, 0) },
+      currentFence(),
+    ),
     delta &&
       audit(dependencies, transaction, "plan", { delta, preconditions: preview?.().preconditions, compensation }),
   ]);
   // Otherwise an earlier attempt's plan stands, and the next round finds it.
-  return isOurs ? fromTheStart(plan, planCaption(layout.units, delta)) : { next: "queue" };
+  return isOurs ? { progress: fromTheStart(plan, planCaption(units, delta)), plan, units } : { next: "queue" };
 }
 
 async function planToApply(
@@ -82,7 +94,7 @@ async function planToApply(
   transaction: Transaction,
   drafter: Drafter,
   signal: AbortSignal,
-): Promise<Planning> {
+): Promise<Planning | Planned> {
   const layout = new Layout(dependencies.config().saga.batch);
   // Before its window a request is planned only so that any approval can be asked for in good time.
   const isEarly = Date.now() < (drafter.notBefore ?? 0);
@@ -118,7 +130,7 @@ async function planOrder(
   order: Order,
   drafter: Drafter,
   signal: AbortSignal,
-): Promise<Planning> {
+): Promise<Planning | Planned> {
   const transaction = await admit(dependencies, submitted, drafter);
   signal.throwIfAborted();
   if (drafter.errors.length > 0)
@@ -133,7 +145,7 @@ async function planOrder(
   return FINISH;
 }
 
-export async function plan(dependencies: Dependencies, key: string, since: number): Promise<Planning> {
+export async function plan(dependencies: Dependencies, key: string, since: number): Promise<Planning | Planned> {
   const { store, config } = dependencies;
   const transaction = await findUnfinished(dependencies, key);
   const [stored, order] = await Promise.all([store.transactions.plan(key), store.transactions.order(key)]);

@@ -20,8 +20,8 @@ export interface Attempt {
   readonly key: string;
   readonly transaction: Transaction | undefined;
   readonly fence: number;
-  /** Seconds for the confirm timer. */
-  readonly confirmTimeout: number;
+  /** Seconds that the stage adds to the confirm timer. */
+  readonly allowance: number;
   /** Aborts when the transaction must stop. An undo has none. */
   readonly signal?: AbortSignal;
   readonly isOvertaken: () => Promise<boolean>;
@@ -50,6 +50,11 @@ export class Run<W extends AnyWork = AnyWork> implements Entry<W> {
 
   get model(): Model {
     return this.attempt.open(this.unit.model);
+  }
+
+  /** In seconds. */
+  get confirmTimeout(): number {
+    return this.attempt.config.saga.confirm_timeout + this.attempt.allowance;
   }
 
   get persistId(): string {
@@ -123,9 +128,9 @@ export class Run<W extends AnyWork = AnyWork> implements Entry<W> {
 
   /** Keeps the session for the next step if the journal names it, and otherwise returns it to the pool. */
   close(): void {
-    const { dependencies, confirmTimeout, isOvertaken } = this.attempt;
+    const { dependencies, isOvertaken } = this.attempt;
     if (!this.current?.open || !this.journal.session) return this.release();
-    dependencies.sessions.keep(this.holder, this.current, confirmTimeout, isOvertaken);
+    dependencies.sessions.keep(this.holder, this.current, this.confirmTimeout, isOvertaken);
     this.current = undefined;
   }
 

@@ -55,8 +55,11 @@ export async function untilStopped<T>(
     if (!current || reason) controller.abort(reason ? new IrFault(reason) : new Superseded());
   };
   look(transaction);
-  // Temporal has given this attempt up, and started another.
-  Context.current().cancellationSignal.addEventListener("abort", () => controller.abort(new Superseded()));
+  // Temporal has given this attempt up, or the worker is leaving.
+  const { cancellationSignal } = Context.current();
+  const giveUp = (): void => controller.abort(new Superseded());
+  if (cancellationSignal.aborted) giveUp();
+  cancellationSignal.addEventListener("abort", giveUp);
   // If the store fails, the next journal entry ends the activity.
   const timer = setInterval(() => void findUnfinished(dependencies, transaction.key).then(look, () => {}), WATCH_MS);
   try {

@@ -1,11 +1,17 @@
 // The store and Temporal, as a front end reaches them. Each is opened, and the engine started, on first use.
 import type { Config } from "../config/config.js";
 import { UserError } from "../config/user-error.js";
+import { ring } from "../engine/doorbell.js";
 import type { Caller } from "../ir/access/caller.js";
 import { ownerOf, Rights } from "../ir/access/rights.js";
 import type { AuditKind } from "../ir/audit-event.js";
 import { openStore, type Store } from "../store/store.js";
-import type { Workflows } from "./workflows.js";
+import type { Start, Workflows } from "./workflows.js";
+
+/** Starts a stored request's workflow. The signal, if there is one, aborts when the store may have news of it. */
+type Starter = (start: Start) => Promise<AbortSignal | undefined>;
+
+const noSignal = (): undefined => undefined;
 
 /** Keeps what `open` gives for as long as the key stays the same. A failure is not kept. */
 class Kept<T extends { close(): Promise<void> }> {
@@ -63,12 +69,21 @@ export class Backend {
     return this.stores.get(JSON.stringify([state, store]), () => openStore(state, store));
   }
 
-  /** Makes sure that something runs workflows, and returns its address. */
-  async address(): Promise<string> {
+  /** Makes sure that something runs workflows. */
+  async engine(): Promise<{ address: string; doorbell?: number }> {
     const config = this.config();
-    if (config.temporal.address) return config.temporal.address;
+    if (config.temporal.address) return { address: config.temporal.address };
     const { ensureEngine } = await import("../engine/engine.js");
-    return (await ensureEngine(config, this.onProgress)).address;
+    return ensureEngine(config, this.onProgress);
+  }
+
+  /** Rejects if nothing runs workflows now. */
+  async starter(): Promise<Starter> {
+    const { doorbell } = await this.engine();
+    if (doorbell !== undefined) return (start) => ring(doorbell, start);
+    const workflows = await this.workflows();
+    // The request is stored, so it will run: if Temporal has just gone down, a worker starts it later.
+    return ({ key, label }) => workflows.start(key, label).then(noSignal, noSignal);
   }
 
   /** The list of workflows in Temporal's UI, if its address is known. This starts no engine. */
@@ -82,7 +97,7 @@ export class Backend {
   }
 
   async workflows(): Promise<Workflows> {
-    const [address, { Workflows }] = await Promise.all([this.address(), import("./workflows.js")]);
+    const [{ address }, { Workflows }] = await Promise.all([this.engine(), import("./workflows.js")]);
     const { temporal } = this.config();
     return this.connections.get(JSON.stringify([address, temporal]), () => Workflows.connect(address, temporal));
   }

@@ -126,7 +126,7 @@ export class Client {
 
   /** Starts the engine ahead of the first request that needs it. */
   async warmUp(): Promise<void> {
-    await this.backend.workflows();
+    await this.backend.starter();
   }
 
   /** Rejects unless the store and Temporal answer. */

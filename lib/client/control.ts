@@ -21,7 +21,7 @@ async function stop(
       backend.wake(key),
       backend.audit("command", { command: reason === "rejected" ? "reject" : "cancel" }, id),
     ]);
-  return awaitReport(backend, key, wait);
+  return awaitReport(backend, { key }, wait);
 }
 
 /** Stops a transaction and undoes what it has done. One that finishes first is reported as it finished. */
@@ -75,7 +75,7 @@ export async function approve(backend: Backend, id: string, wait: Wait = {}): Pr
     throw new UserError(`Someone else has just answered for ${id}. Look at it again with "naim show".`);
   }
   await backend.wake(key);
-  return awaitReport(backend, key, wait);
+  return awaitReport(backend, { key }, wait);
 }
 
 /** For a rollout that has begun, this is a cancel. */
@@ -93,5 +93,5 @@ export async function resolve(backend: Backend, id: string, resolution: Resoluti
   }
   await backend.audit("command", { command: "resolve", resolution }, id);
   await workflows.start(key).catch(() => {});
-  return awaitReport(backend, key, wait);
+  return awaitReport(backend, { key }, wait);
 }

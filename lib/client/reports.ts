@@ -22,6 +22,12 @@ export interface Wait {
   readonly onReport?: (report: Preview) => void;
 }
 
+export interface Awaitable {
+  readonly key: string;
+  /** Until this aborts, the store is unlikely to have news. */
+  readonly news?: AbortSignal;
+}
+
 export async function findTransaction(backend: Backend, id: string): Promise<Transaction> {
   const transaction = await (await backend.store()).transactions.find("id", id);
   if (transaction && backend.rights().maySee(ownerOf(transaction.state.caller))) return transaction;
@@ -50,7 +56,7 @@ async function linkTo(backend: Backend, key: string): Promise<Pick<Preview, "wor
 
 export async function awaitReport(
   backend: Backend,
-  key: string,
+  { key, news }: Awaitable,
   { seconds = Infinity, signal, onReport }: Wait = {},
 ): Promise<Preview> {
   const { transactions } = await backend.store();
@@ -64,17 +70,20 @@ export async function awaitReport(
   for (let tendAt = started + TEND_MS; !isOver() && (await transactions.isRunning(key));) {
     if (Date.now() >= tendAt) {
       // Brings the engine back if it has died.
-      await backend.address();
+      await backend.engine();
       onReport?.(await current());
       tendAt = Date.now() + TEND_MS;
     }
-    await sleep(Math.min(Math.max(POLL.shortestMs, (Date.now() - started) * POLL.share), POLL.longestMs));
+    const waited = Date.now() - started;
+    const early = news?.aborted === false ? news : undefined;
+    const ms = early ? seconds * 1000 - waited : waited * POLL.share;
+    await sleep(Math.min(Math.max(POLL.shortestMs, ms), POLL.longestMs), undefined, { signal: early }).catch(() => {});
   }
   return { ...(await current()), ...(await linkTo(backend, key)) };
 }
 
 export async function getReport(backend: Backend, id: string, wait: Wait): Promise<Preview> {
   const transaction = await findTransaction(backend, id);
-  if (!isFinished(transaction)) await backend.address();
-  return awaitReport(backend, transaction.key, wait);
+  if (!isFinished(transaction)) await backend.engine();
+  return awaitReport(backend, transaction, wait);
 }

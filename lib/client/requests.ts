@@ -8,7 +8,7 @@ import { devicesOf, intentsOf, onlyReads, readRequest, type Request } from "../i
 import type { Backend } from "./backend.js";
 import { catchUp } from "./models.js";
 import { type Checked, checkOffline, refuse } from "./offline.js";
-import { awaitReport, type Wait } from "./reports.js";
+import { type Awaitable, awaitReport, type Wait } from "./reports.js";
 import { newId, submit } from "./submit.js";
 
 export interface Validation {
@@ -38,12 +38,12 @@ async function screen(backend: Backend, request: Request): Promise<Checked> {
 async function preview(backend: Backend, request: Request, wait: Wait, wire?: boolean): Promise<Preview> {
   const known = await screen(backend, request);
   if (known.errors.length > 0) return refuse(backend, request, known);
-  const key = await submit(
+  const submitted = await submit(
     backend,
     { operationIr: request.source, dryRun: true, wire },
     { writes: false, operations: request.operations },
   );
-  return awaitReport(backend, key, wait);
+  return awaitReport(backend, submitted, wait);
 }
 
 function previewed(request: Request, summary: string, warnings: readonly string[]): Preview {
@@ -81,14 +81,15 @@ async function planOnly(backend: Backend, request: Request): Promise<Preview> {
 }
 
 /** The first result again, if the content is the same. */
-async function repeat(backend: Backend, request: Request, key: string, wait: Wait): Promise<Preview> {
+async function repeat(backend: Backend, request: Request, claimant: Awaitable, wait: Wait): Promise<Preview> {
+  const { key } = claimant;
   const { transactions } = await backend.store();
   const earlier = await transactions.find("key", key);
   const order =
     earlier && backend.rights().maySee(ownerOf(earlier.state.caller)) ? await transactions.order(key) : undefined;
   const asStored: unknown = JSON.parse(JSON.stringify([request.source].flat()));
   if (order && "operationIr" in order && isDeepStrictEqual([order.operationIr].flat(), asStored))
-    return awaitReport(backend, key, wait);
+    return awaitReport(backend, claimant, wait);
   const at = `${request.operations.find(({ ir }) => ir.context?.transaction_id)?.pointer ?? ""}/context/transaction_id`;
   const conflict = irError("transaction_id_conflict", at, "This id was used for another request", "a new id, or none");
   return refuse(backend, request, { ...(await checkOffline(backend, request, false)), errors: [conflict] });
@@ -97,16 +98,16 @@ async function repeat(backend: Backend, request: Request, key: string, wait: Wai
 async function apply(backend: Backend, request: Request, wait: Wait): Promise<Preview> {
   const { id, source } = request;
   const earlier = id === undefined ? undefined : await (await backend.store()).transactions.claimant(id);
-  if (earlier) return repeat(backend, request, earlier, wait);
+  if (earlier) return repeat(backend, request, { key: earlier }, wait);
   const known = await screen(backend, request);
   if (known.errors.length > 0) return refuse(backend, request, known);
-  const key = await submit(
+  const submitted = await submit(
     backend,
     { operationIr: source, dryRun: false },
     { ...request, writes: !onlyReads(request) },
   );
   // Another caller may have claimed the id in the meantime.
-  return id === undefined ? awaitReport(backend, key, wait) : repeat(backend, request, key, wait);
+  return id === undefined ? awaitReport(backend, submitted, wait) : repeat(backend, request, submitted, wait);
 }
 
 export function execute(backend: Backend, operationIr: unknown, wait: Wait = {}): Promise<Preview> {

@@ -6,6 +6,7 @@ import { devicesOf, intentsOf, type Request } from "../ir/request/request.js";
 import { searchable } from "../ir/search-attributes.js";
 import type { Order } from "../ir/transaction.js";
 import type { Backend } from "./backend.js";
+import type { Awaitable } from "./reports.js";
 import type { Label } from "./workflows.js";
 
 /** How long the result of a read or a preview is kept, unless the caller gave it an id. */
@@ -33,14 +34,14 @@ function labelOf(backend: Backend, order: Order, operations: Request["operations
   return { summary: `${order.dryRun ? "dry run: " : ""}${what}, for ${short(name, 24)}`, ...searchable(name, devices) };
 }
 
-/** Returns the key of the transaction that has the id, which is an earlier one if that has claimed it. */
+/** Returns the transaction that has the id, which is an earlier one if that has claimed it. */
 export async function submit(
   backend: Backend,
   order: Order,
   { id, timeout, notAfter, writes, operations = [] }: Terms,
-): Promise<string> {
+): Promise<Awaitable> {
   // First, so that nothing is left to run later if there is no engine now.
-  const workflows = await backend.workflows();
+  const start = await backend.starter();
   const { transactions } = await backend.store();
   const ownKey = id === undefined ? newId() : `${id}~${suffix()}`;
   const { caller } = backend;
@@ -54,7 +55,5 @@ export async function submit(
   };
   const expiresAt = !writes && id === undefined ? Date.now() + PASSING_RESULT_MS : undefined;
   const key = await transactions.submit({ key: ownKey, id: id ?? ownKey, order, state, expiresAt });
-  // It is stored, so it will run: if Temporal has just gone down, a worker starts it later.
-  if (key === ownKey) await workflows.start(key, labelOf(backend, order, operations)).catch(() => {});
-  return key;
+  return { key, news: key === ownKey ? await start({ key, label: labelOf(backend, order, operations) }) : undefined };
 }

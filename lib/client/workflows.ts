@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import {
   Client,
   Connection,
+  type ConnectionLike,
   isGrpcServiceError,
   ServiceError,
   WorkflowNotFoundError,
@@ -11,10 +12,12 @@ import {
 import type { Config } from "../config/config.js";
 import { UserError } from "../config/user-error.js";
 import {
+  type Caption,
   type DeviceCheck,
   type SyncFailure,
   type SyncInput,
   type TransactionInput,
+  UNDER_WAY_SIGNAL,
   WAKE_SIGNAL,
   WORKFLOWS,
 } from "../ir/messages.js";
@@ -36,6 +39,11 @@ export interface Label extends Searchable {
   readonly summary: string;
 }
 
+export interface Start {
+  readonly key: string;
+  readonly label: Label;
+}
+
 function isInvalid(error: unknown): boolean {
   const cause = error instanceof ServiceError ? error.cause : error;
   return isGrpcServiceError(cause) && Number(cause.code) === INVALID_ARGUMENT;
@@ -45,7 +53,13 @@ export class Workflows {
   private constructor(
     private readonly client: Client,
     private readonly taskQueue: string,
+    private readonly isEager = false,
   ) {}
+
+  /** On a worker's own connection, so that this worker gets the first task of each workflow that it starts. */
+  eager(connection: ConnectionLike): Workflows {
+    return new Workflows(new Client({ connection, namespace: this.client.options.namespace }), this.taskQueue, true);
+  }
 
   static async connect(address: string, settings: Config["temporal"]): Promise<Workflows> {
     const { connection: options, namespace } = targetOf(address, settings);
@@ -79,6 +93,7 @@ export class Workflows {
         taskQueue: this.taskQueue,
         args: [input],
         workflowIdConflictPolicy: "USE_EXISTING",
+        requestEagerStart: this.isEager,
         workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT,
         staticSummary: label?.summary ?? "Taken up again, after a fault or by an operator",
         ...more,
@@ -121,6 +136,10 @@ export class Workflows {
 
   wake(key: string): Promise<void> {
     return this.client.workflow.getHandle(key).signal(WAKE_SIGNAL);
+  }
+
+  showUnderWay(key: string, { devices, text }: Caption): Promise<void> {
+    return this.client.workflow.getHandle(key).signal(UNDER_WAY_SIGNAL, devices?.["0/0"], text);
   }
 
   sync(input: SyncInput): Promise<SyncFailure[]> {

@@ -22,12 +22,16 @@ export interface EngineStatus {
   readonly worker: { readonly pid: number };
 }
 
+export interface Engine extends Endpoints {
+  readonly doorbell?: number;
+}
+
 type Progress = (line: string) => void;
 
-const starting = new Map<string, Promise<Endpoints>>();
+const starting = new Map<string, Promise<Engine>>();
 
 /** Starts the engine unless it runs, and resolves once Temporal and the worker serve. Each call counts as use. */
-export async function ensureEngine(config: Config, onProgress: Progress = () => {}): Promise<Endpoints> {
+export async function ensureEngine(config: Config, onProgress: Progress = () => {}): Promise<Engine> {
   refuseIfNotEmbedded(config);
   const key = `${config.state}\0${config.file}`;
   const pending = starting.get(key) ?? awaitEngine(config, onProgress).finally(() => starting.delete(key));
@@ -54,7 +58,7 @@ export async function stopEngine(config: Config): Promise<void> {
   if (record) await stop(folder, record);
 }
 
-async function awaitEngine(config: Config, onProgress: Progress): Promise<Endpoints> {
+async function awaitEngine(config: Config, onProgress: Progress): Promise<Engine> {
   const folder = new EngineFolder(config.state);
   const calledAt = Date.now();
   let ours: ChildProcess | undefined;
@@ -72,7 +76,7 @@ async function awaitEngine(config: Config, onProgress: Progress): Promise<Endpoi
     if (failure && failure.at >= calledAt) throw new UserError(failure.message);
     if (failure || mayReplace(record, config)) await stop(folder, record);
     else if (record.launch.config !== config.file) refuseRival(record, config, waited);
-    else if (status) return { address: status.temporal.address, ui: status.temporal.ui };
+    else if (status) return { address: status.temporal.address, ui: status.temporal.ui, doorbell: record.doorbell };
   }
   throw new UserError(
     `The engine did not start within ${START_MS / 1000} s. See the logs in ${folder.path}, ` +

@@ -38,6 +38,8 @@ export interface EngineRecord {
   readonly ports: Ports | undefined;
   readonly temporal: ServiceRecord;
   readonly worker: ServiceRecord;
+  /** The worker's port for doorbell.ts. */
+  readonly doorbell: number | undefined;
   readonly busy: boolean;
   readonly leaving: boolean;
 }

@@ -87,6 +87,7 @@ function record(): EngineRecord {
     ports: server.ports,
     temporal: temporal.record,
     worker: worker.record,
+    doorbell: workerProcess.doorbell,
     busy: workerProcess.busy,
     leaving,
   };

@@ -1,5 +1,5 @@
-// How the embedded worker is run. Over its IPC channel it sends "ready" once it polls, then "busy" or "idle" every
-// second, and it exits when the channel closes.
+// How the embedded worker is run. Over its IPC channel it sends its doorbell's port once it polls, then "busy" or
+// "idle" every second, and it exits when the channel closes.
 import { type ChildProcess, fork } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Service } from "./keeper.js";
@@ -13,6 +13,7 @@ export class WorkerProcess implements Service {
   busy = false;
   /** The Temporal server that it was started for. */
   address: string | undefined;
+  doorbell: number | undefined;
 
   constructor(
     private readonly launch: Launch,
@@ -27,6 +28,7 @@ export class WorkerProcess implements Service {
     return (alive) =>
       fork(this.launch.worker, { env, stdio: ["ignore", "pipe", "pipe", "ipc"] }).on("message", (message) => {
         if (message === "busy" || message === "idle") this.busy = message === "busy";
+        else this.doorbell = (message as { doorbell: number }).doorbell;
         alive();
         this.changed();
       });

@@ -9,6 +9,9 @@ export const WORKFLOWS = { transaction: "transaction", sync: "syncModels", check
 /** Tells a waiting workflow to look in the store. It carries nothing, so a forged one does nothing. */
 export const WAKE_SIGNAL = "wake";
 
+/** Tells a workflow that its plan activity has gone on to a slow step. It changes only what the UI shows. */
+export const UNDER_WAY_SIGNAL = "underWay";
+
 export interface StageOutline {
   readonly kind: "write" | "call";
   readonly batches: number;
@@ -19,6 +22,14 @@ export interface StageOutline {
   readonly allowance: number;
   /** The wait before the stage. */
   readonly pause?: number | "approval";
+}
+
+export type ForwardStep = "call" | "apply" | "verify" | "confirm" | "save";
+
+/** Each ends on all of the stage's devices before the next begins. */
+export function stepsOf({ kind, verify }: StageOutline): ForwardStep[] {
+  const checks = verify ? (["verify"] as const) : [];
+  return kind === "write" ? ["apply", ...checks, "confirm"] : ["call", ...checks];
 }
 
 export interface Outline {
@@ -75,7 +86,8 @@ export type Planning =
   | { readonly next: "wait"; readonly gate: Gate; readonly caption?: Caption }
   /** Another transaction has one of its devices. */
   | { readonly next: "queue" }
-  | { readonly next: "finish" };
+  /** With an ending, the report is stored already. */
+  | { readonly next: "finish"; readonly ending?: Ending };
 
 /** One batch of one stage. */
 export interface Task {

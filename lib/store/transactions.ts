@@ -28,6 +28,8 @@ export interface Listing {
 }
 
 export class Transactions {
+  /** Told when this process has stored a transaction's report, or has left it waiting at a gate. */
+  onRest: (key: string) => void = () => {};
   private statusQuery?: CompiledQuery;
 
   constructor(private readonly db: Database) {}
@@ -174,8 +176,11 @@ export class Transactions {
     }));
   }
 
-  /** Stores the plan whole, unless an earlier attempt has. Returns whether this one is the plan. */
-  savePlan(key: string, plan: Plan, units: readonly Unit[], state: SagaState): Promise<boolean> {
+  /**
+   * Stores the plan whole, unless an earlier attempt has. Returns whether this one is the plan.
+   * Its units are then claimed with `fence`.
+   */
+  savePlan(key: string, plan: Plan, units: readonly Unit[], state: SagaState, fence = 0): Promise<boolean> {
     const values = this.sealed(key, { plan, state });
     const rows = units.map((unit) => {
       const { id, stage, batch, device } = unit;
@@ -185,7 +190,7 @@ export class Transactions {
         stage,
         batch,
         device,
-        fence: 0,
+        fence,
         in_doubt: 0,
         plan: this.db.sealer.seal(`${key}/${id}/plan`, unit),
       };
@@ -220,6 +225,7 @@ export class Transactions {
       await this.update(sql, key, { ...this.sealed(key, { state }), status });
       if (state.gate) await sql.deleteFrom("leases").where("key", "=", key).execute();
     });
+    if (state.gate) this.onRest(key);
   }
 
   /** False if the transaction has finished. */
@@ -252,6 +258,7 @@ export class Transactions {
       if (await this.update(sql, key, values, options.from))
         await sql.deleteFrom("leases").where("key", "=", key).execute();
     });
+    this.onRest(key);
   }
 
   /** Deletes some of the reads and previews that have expired. */

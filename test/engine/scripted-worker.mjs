@@ -13,7 +13,7 @@ function mode() {
 if (mode() === "broken") throw new Error("the store is damaged");
 console.log(`serving ${process.env.NAIM_CONFIG} at ${process.env.NAIM_TEMPORAL_ADDRESS}`);
 process.on("disconnect", () => process.exit());
-process.send("ready");
+process.send({});
 setInterval(() => {
   while (mode() === "computing");
   process.send(mode());

@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { Client, Connection } from "@temporalio/client";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -106,6 +107,8 @@ describe.runIf(needs("postgresql"))("two workers and two HTTP servers", { timeou
     leaving.child.kill("SIGTERM");
     await soon(async () => expect((await leaving.get("/readyz")).status).toBe(503));
     expect((await leaving.get("/healthz")).status).toBe(200);
+    // A quicker step would go on to the confirm.
+    await sleep(1000);
     release();
     expect(await leaving.exited).toEqual([0, null]);
     await soon(() => expect(devices.flatMap(({ sessions }) => sessions)).toEqual([]));

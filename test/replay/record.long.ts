@@ -1,6 +1,7 @@
 // npm run histories: records the histories that replay.test.ts replays. Keep those of each release that may still
 // have changes under way, since recording over them would hide what the replay is there to find.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { historyToJSON } from "@temporalio/common/lib/proto-utils";
 import { expect, test } from "vitest";
 import type { Report } from "../../lib/ir/report/report.js";
@@ -30,6 +31,13 @@ test("a change with a lapse and a save", async () => {
   r1!.inject({ on: "confirm", do: "reboot" });
   const constraints = [{ check: { [`${iface("eth0")}/oper-status`]: "up" }, at: "after" }];
   await record("success", await run(describeEth0("group:all", "new", { constraints })), "success");
+});
+
+test("a small change that runs through, and one that is too slow for that", async () => {
+  const [r1] = await rig.freshLab();
+  await record("quick", await run(describeEth0("r1", "quick")), "success");
+  r1!.inject({ on: "commit", do: () => sleep(1500) });
+  await record("slow", await run(describeEth0("r1", "slow")), "success");
 });
 
 test("an undo with compensation, and its resolution", async () => {

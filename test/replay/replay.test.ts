@@ -20,12 +20,12 @@ async function failuresWith(bundle: string) {
 }
 
 test("every recorded history replays", async () => {
-  expect(histories.length).toBeGreaterThanOrEqual(5);
+  expect(histories.length).toBeGreaterThanOrEqual(7);
   expect(await failuresWith(code)).toEqual([]);
 });
 
 test("a saga that skips its verify step does not", async () => {
-  const changed = code.replace("&& stage.verify)", "&& false)");
+  const changed = code.replace("const checks = verify ?", "const checks = false ?");
   expect(changed.length).not.toBe(code.length);
   expect(await failuresWith(changed)).toContainEqual(expect.stringMatching(/success.json: DeterminismViolationError/));
 });
