@@ -17,3 +17,13 @@ export function cached<Key, Result>(cache: Cache<Key, Result>, key: Key, compute
   cache.set(key, result);
   return result;
 }
+
+const MOST = { results: 256, keyLength: 32_768 };
+
+/** Results that the devices of a fleet share. It keeps no long key, and forgets all when it is full. */
+export class Recent<Result> extends Map<string, Result> {
+  override set(key: string, result: Result): this {
+    if (this.size >= MOST.results) this.clear();
+    return key.length > MOST.keyLength ? this : super.set(key, result);
+  }
+}

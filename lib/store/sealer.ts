@@ -14,6 +14,7 @@ export const KEYS_FRESH_MS = 500;
 export class Sealer {
   private keys: Keys;
   private readAt = Date.now();
+  private nonces: Buffer = Buffer.alloc(0);
 
   constructor(readonly file: KeyFile) {
     this.keys = file.read();
@@ -32,6 +33,13 @@ export class Sealer {
     );
   }
 
+  /** Drawn many at a time, since each draw costs a third of what sealing does. */
+  private nonce(): Buffer {
+    const drawn = this.nonces.length > 0 ? this.nonces : randomBytes(NONCE * 256);
+    this.nonces = drawn.subarray(NONCE);
+    return drawn.subarray(0, NONCE);
+  }
+
   /** What every value that is sealed with the current key starts with. */
   get prefix(): string {
     return `${FORMAT}.${(Math.abs(Date.now() - this.readAt) > KEYS_FRESH_MS ? this.refresh() : this.keys).current}.`;
@@ -39,7 +47,7 @@ export class Sealer {
 
   /** `place` names the row and column, so that a value cannot be moved to another. */
   seal(place: string, value: unknown): Sealed {
-    const [{ prefix }, nonce] = [this, randomBytes(NONCE)];
+    const [{ prefix }, nonce] = [this, this.nonce()];
     const cipher = createCipheriv(CIPHER, this.key(this.keys.current), nonce).setAAD(Buffer.from(place));
     const data = [cipher.update(JSON.stringify(value), "utf8"), cipher.final()];
     return prefix + Buffer.concat([nonce, cipher.getAuthTag(), ...data]).toString("base64");

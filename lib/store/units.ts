@@ -71,19 +71,21 @@ export class Units {
 
   /** False if a later attempt has claimed the unit: the caller must then leave the device alone. */
   record(key: string, id: number, fence: number, journal: Journal): Promise<boolean> {
-    const values = {
-      journal: this.db.sealer.seal(`${key}/${id}/journal`, journal),
-      in_doubt: Number(journal.inDoubt ?? false),
-      failed: Number(journal.error !== undefined),
-    };
-    // A fleet makes hundreds of these for one change, so the query is built once.
-    this.recordQuery ??= this.db.read
-      .updateTable("units")
-      .set(values)
-      .where((eb) => eb.and({ key, id, fence }))
-      .compile();
-    const query = { ...this.recordQuery, parameters: [...Object.values(values), key, id, fence] };
-    return this.db.write(async (sql) => Boolean((await sql.executeQuery(query)).numAffectedRows));
+    return this.db.write(async (sql) => {
+      const values = {
+        journal: this.db.sealer.seal(`${key}/${id}/journal`, journal),
+        in_doubt: Number(journal.inDoubt ?? false),
+        failed: Number(journal.error !== undefined),
+      };
+      // A fleet makes hundreds of these for one change, so the query is built once.
+      this.recordQuery ??= sql
+        .updateTable("units")
+        .set(values)
+        .where((eb) => eb.and({ key, id, fence }))
+        .compile();
+      const query = { ...this.recordQuery, parameters: [...Object.values(values), key, id, fence] };
+      return Boolean((await sql.executeQuery(query)).numAffectedRows);
+    });
   }
 
   /** Whether an attempt that began after `fence` has claimed the unit. */

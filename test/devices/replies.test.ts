@@ -1,5 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { parseMessage } from "../../lib/devices/netconf/parse-message.js";
 import type { Tree } from "../../lib/model/data/tree.js";
+import { attributeValue } from "../../lib/model/xml/element.js";
 import {
   at,
   chunk,
@@ -199,5 +201,25 @@ describe("a read", () => {
     for (; !done; turns++) await new Promise(setImmediate);
     expect(((await reading)[SHAPES] as Tree).text === text).toBe(true);
     expect(turns).toBeGreaterThan(50);
+  });
+});
+
+describe("replies that differ only in their id", () => {
+  const idOf = async (text: string) =>
+    attributeValue(await parseMessage(Buffer.from(text), { isRead: true }), "message-id");
+
+  it.for([
+    '<rpc-reply message-id="ID"><ok/></rpc-reply>',
+    '<?xml version="1.0"?>\n<nc:rpc-reply xmlns:nc="x"\n  message-id="ID" a="1"><ok/></nc:rpc-reply>',
+    `<rpc-reply a=' message-id="1"' message-id="ID"><ok/></rpc-reply>`,
+    '<rpc-reply xmlns:x="x" x:message-id="1" message-id="ID"><ok/></rpc-reply>',
+  ])("each keep their own: %s", async (text) => {
+    for (const id of ["1", "2", "30"]) expect(await idOf(text.replace("ID", id))).toBe(id);
+  });
+
+  it("share no repair that only a read may have", async () => {
+    const damaged = Buffer.from('<rpc-reply message-id="1"><data>a & b</data></rpc-reply>');
+    await parseMessage(damaged, { isRead: true });
+    await expect(parseMessage(damaged, { isRead: false })).rejects.toThrow(/well-formed/);
   });
 });

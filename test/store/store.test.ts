@@ -41,6 +41,15 @@ const range = (length: number) => Array.from({ length }, (_, index) => index);
 const submit = (store: Store, key: string, id = key, expiresAt?: number) =>
   store.transactions.submit({ key, id, order, state, expiresAt });
 
+test("no two sealed values share a nonce", async () => {
+  const dir = mkdtempSync(join(root, "nonces-"));
+  const store = await openStore(dir);
+  opened.push(store);
+  await Promise.all(range(1000).map((index) => store.secrets.set(`s${index}`, "same")));
+  const rows = new Libsql(join(dir, "store.db")).prepare("select value from entries").all() as { value: string }[];
+  expect(new Set(rows.map(({ value }) => value.split(".")[2]!.slice(0, 16))).size).toBe(1000);
+});
+
 describe.each(hasPostgres ? ["SQLite", "PostgreSQL"] : ["SQLite"])("the store in %s", (kind) => {
   const isShared = kind === "PostgreSQL";
   let dir: string, url: string, settings: StoreSettings, a: Store, b: Store;

@@ -10,9 +10,11 @@ export interface Framing {
   deframe(bytes: Buffer): Buffer[];
 }
 
+const EMPTY = Buffer.alloc(0);
+
 /** Grows by doubling, so that neither time nor memory depends on how the input is cut. */
 class Accumulator {
-  #bytes = Buffer.alloc(0);
+  #bytes = EMPTY;
   length = 0;
 
   append(more: Buffer): void {
@@ -30,7 +32,7 @@ class Accumulator {
 
   take(): Buffer {
     const all = this.view();
-    [this.#bytes, this.length] = [Buffer.alloc(0), 0];
+    [this.#bytes, this.length] = [EMPTY, 0];
     return all;
   }
 }

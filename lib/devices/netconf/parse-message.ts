@@ -1,6 +1,7 @@
 // A whole message to an element tree, with a few named repairs for what devices are known to send.
 import { isUtf8 } from "node:buffer";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { Recent } from "../../model/memo.js";
 import { LOSSY, XmlError, type XmlElement } from "../../model/xml/element.js";
 import { XmlReader } from "../../model/xml/read.js";
 
@@ -51,12 +52,27 @@ export interface Tolerance {
   readonly bareCarriageReturns?: boolean | undefined;
 }
 
+const MAX_SHARED = 2048;
+/** Up to the root's message-id, its digits, and the rest. */
+const AROUND_ID = /^(\s*(?:<\?xml[^<>]*>\s*)?<[\w:-]+(?:\s+[\w:-]+="[^"]*")*?\s+message-id=")(\d+)(".*)$/s;
+
+/** The devices of a fleet give the same few short replies, but for the id. */
+const recent = new Recent<XmlElement>();
+
 /** Throws XmlError. */
-export async function parseMessage(
-  message: Buffer,
-  { isRead, bareCarriageReturns = false }: Tolerance,
-): Promise<XmlElement> {
-  const bytes = trim(message);
+export async function parseMessage(message: Buffer, tolerance: Tolerance): Promise<XmlElement> {
+  const [, head, value, rest] = (message.length <= MAX_SHARED && AROUND_ID.exec(message.toString("latin1"))) || [];
+  if (value === undefined) return parseAnew(trim(message), tolerance);
+  const key = `${tolerance.isRead} ${tolerance.bareCarriageReturns} ${head}${rest}`;
+  let reply = recent.get(key);
+  if (!reply) recent.set(key, (reply = await parseAnew(trim(message), tolerance)));
+  const attributes = reply.attributes.map((each) =>
+    each.name === "message-id" && !each.prefix ? { ...each, value } : each,
+  );
+  return { ...reply, attributes };
+}
+
+async function parseAnew(bytes: Buffer, { isRead, bareCarriageReturns = false }: Tolerance): Promise<XmlElement> {
   try {
     return await parse(decode(bytes), bareCarriageReturns);
   } catch (error) {

@@ -16,7 +16,12 @@ export async function openSubsystem(device: Device, gate: LoginGate): Promise<Tr
     channel.stderr.resume();
     return {
       username: target.username!,
-      write: (bytes) => void channel.write(bytes),
+      write(bytes) {
+        // ssh2 writes a packet in three pieces, and with no-delay each would be a TCP segment.
+        socket.cork();
+        channel.write(bytes);
+        socket.uncork();
+      },
       listen(onData, onEnd) {
         const closed = (): void => onEnd("the device closed the connection");
         const failed = (error: Error): void => onEnd(error.message);
