@@ -67,7 +67,11 @@ export async function startWorker(watched: () => Config, address: string): Promi
   await workflows.probe();
   const target = targetOf(address, temporal);
   Runtime.install({ logger: temporalLog, telemetryOptions: { logging: { forward: {} } } });
-  const connection = await NativeConnection.connect(target.connection);
+  const connection = await NativeConnection.connect({
+    ...target.connection,
+    // On loopback, it would only cost time.
+    grpcCompression: temporal.address ? undefined : { codec: "none" },
+  });
   const pool = new SessionPool({ onLogin: (event) => noteLogin(store, event) });
   const models = new ModelSync(store.models, (device) => config().devices.get(device)?.yang_dir);
   const sessions = new Sessions(pool, config);
