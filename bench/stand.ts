@@ -3,8 +3,8 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import type { Lab, LabOptions } from "../lab/lab.js";
 import { run } from "./measure.js";
 
@@ -75,7 +75,7 @@ export class Stand {
   async call(name: string, args: Record<string, unknown>): Promise<Record<string, unknown>> {
     const result = await (
       await (this.client ??= this.connect())
-    ).callTool({ name, arguments: args }, undefined, { timeout: 600_000 });
+    ).callTool({ name, arguments: args }, { timeout: 600_000 });
     if (result.isError) throw new Error(`${name}: ${JSON.stringify(result.content).slice(0, 1000)}`);
     return result.structuredContent as Record<string, unknown>;
   }

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { NaimDocument } from "../lib/model/document/document.js";
-import { cached, memo } from "../lib/model/memo.js";
+import { memo } from "../lib/model/memo.js";
 import { modelOf } from "../lib/model/open-model.js";
 import type { Model } from "../lib/model/schema.js";
 import { compileYang } from "../lib/yang/compile.js";
@@ -97,5 +97,5 @@ const subsetsOf = memo<ModuleSet, Map<string, ModuleSet>>(() => new Map());
 export function offeredBy(profile: Profile, all: ModuleSet): ModuleSet {
   const hidden = Object.entries(OFFERED_WITH).flatMap(([name, capability]) => (profile[capability] ? [] : name));
   const offered = ({ name }: ModuleFile): boolean => !hidden.includes(name);
-  return cached(subsetsOf(all), hidden.join(), () => moduleSet(all.model, all.files.filter(offered)));
+  return subsetsOf(all).getOrInsertComputed(hidden.join(), () => moduleSet(all.model, all.files.filter(offered)));
 }

@@ -17,11 +17,6 @@ export function withoutInternals(text: string): string {
   });
 }
 
-/** A JSON-RPC error. The SDK's McpError puts its code into the message, and clients then add it again. */
-export function rpcError(code: number, message: string): Error {
-  return Object.assign(new Error(message), { code });
-}
-
 export function explainFailure(error: unknown, log: (line: string) => void): string {
   if (!isExposed(error)) {
     log(`naim: ${error instanceof Error ? error.stack : String(error)}`);

@@ -2,8 +2,12 @@
 // and closes the connection at one that is too long.
 import { EventEmitter, once } from "node:events";
 import type { Readable, Writable } from "node:stream";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import { ErrorCode, type JSONRPCMessage, JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
+import {
+  type JSONRPCMessage,
+  parseJSONRPCMessage,
+  ProtocolErrorCode,
+  type Transport,
+} from "@modelcontextprotocol/server";
 
 const NEWLINE = 0x0a;
 const EDGE_BYTES = 256;
@@ -75,7 +79,7 @@ export class LineTransport implements Transport {
     [this.chunks, this.bytes, this.skipped] = [[], 0, undefined];
     if (head !== undefined) {
       const message = `The message has more than ${this.mostBytes} bytes. Split the change.`;
-      this.refuse(idNear(head, line), ErrorCode.InvalidRequest, message);
+      this.refuse(idNear(head, line), ProtocolErrorCode.InvalidRequest, message);
     } else if (line.trim() !== "") this.deliver(line);
   }
 
@@ -84,10 +88,18 @@ export class LineTransport implements Transport {
     try {
       json = JSON.parse(line);
     } catch {
-      return this.refuse(null, ErrorCode.ParseError, "The line is not JSON. Send one JSON-RPC message on each line.");
+      return this.refuse(
+        null,
+        ProtocolErrorCode.ParseError,
+        "The line is not JSON. Send one JSON-RPC message on each line.",
+      );
     }
-    const { data: message } = JSONRPCMessageSchema.safeParse(json);
-    if (!message) return this.refuse(json?.id, ErrorCode.InvalidRequest, "That is not a JSON-RPC 2.0 message.");
+    let message: JSONRPCMessage;
+    try {
+      message = parseJSONRPCMessage(json);
+    } catch {
+      return this.refuse(json?.id, ProtocolErrorCode.InvalidRequest, "That is not a JSON-RPC 2.0 message.");
+    }
     if ("method" in message) {
       if ("id" in message) this.unanswered.add(message.id);
       else if (message.method === "notifications/cancelled") this.settle(message.params?.requestId);

@@ -1,5 +1,5 @@
 // The draft's Skills A to E. The agent does the wording; naim's commands and tools do what must be exact.
-import type { GetPromptRequest, GetPromptResult, ListPromptsResult, Prompt } from "@modelcontextprotocol/sdk/types.js";
+import type { GetPromptRequest, GetPromptResult, ListPromptsResult, Prompt } from "@modelcontextprotocol/server";
 import { UserError } from "../lib/config/user-error.js";
 import { MOST_CORRECTIONS } from "./tools/corrections.js";
 

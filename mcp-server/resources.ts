@@ -4,9 +4,9 @@ import type {
   CompleteResult,
   ListResourcesResult,
   Resource,
-  ResourceTemplate,
+  ResourceTemplateType,
   TextResourceContents,
-} from "@modelcontextprotocol/sdk/types.js";
+} from "@modelcontextprotocol/server";
 import type { Client, DeviceListing } from "../lib/client/client.js";
 import { isExposed, UserError } from "../lib/config/user-error.js";
 import { operationIrSchema, SCHEMA_URI } from "../lib/ir/schema.js";
@@ -25,7 +25,7 @@ const FIXED: readonly Resource[] = [
   { uri: SCHEMA_URI, name: "operation-ir", title: "JSON Schema of Operation IR", mimeType: JSON_TYPE },
 ];
 
-export const TEMPLATES: ResourceTemplate[] = [
+export const TEMPLATES: ResourceTemplateType[] = [
   {
     uriTemplate: "naim://{device}/{+path}",
     name: "view",

@@ -16,8 +16,7 @@ export const DRAIN_MS = 5000;
 export class Service {
   readonly corrections = new Corrections();
   readonly shelf: Shelf;
-  private readonly waits = new Set<AbortController>();
-  private isClosing = false;
+  private readonly closing = new AbortController();
   private client: Promise<Client> | undefined;
 
   constructor(
@@ -36,7 +35,7 @@ export class Service {
 
   /** Rejects unless it takes requests, and the store and Temporal answer. */
   async probe(): Promise<void> {
-    if (this.isClosing) throw new UserError("The server is stopping.");
+    if (this.closing.signal.aborted) throw new UserError("The server is stopping.");
     await (await this.connect()).probe();
   }
 
@@ -53,21 +52,12 @@ export class Service {
 
   /** Has every wait return what it knows so far. The transactions go on. */
   endWaits(): void {
-    this.isClosing = true;
-    for (const wait of this.waits) wait.abort();
+    this.closing.abort();
   }
 
-  /** Gives `work` a signal that ends with the request or the server. AbortSignal.any would leak on Node 20. */
-  async waiting<T>(request: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    const wait = new AbortController();
-    if (this.isClosing || request.aborted) wait.abort();
-    request.addEventListener("abort", () => wait.abort());
-    this.waits.add(wait);
-    try {
-      return await work(wait.signal);
-    } finally {
-      this.waits.delete(wait);
-    }
+  /** For a wait that ends with the request or the server. */
+  signalFor(request: AbortSignal): AbortSignal {
+    return AbortSignal.any([request, this.closing.signal]);
   }
 
   private connect(): Promise<Client> {

@@ -52,8 +52,7 @@ export async function claimRuns(
 
 /** Waits for every device before it throws, so that nothing goes on behind a retry's back. */
 export async function byDevice<R extends Run, T>(runs: readonly R[], work: (runs: R[]) => Promise<T>): Promise<T[]> {
-  const devices = new Map<string, R[]>();
-  for (const run of runs) if (!devices.get(run.unit.device)?.push(run)) devices.set(run.unit.device, [run]);
+  const devices = Map.groupBy(runs, ({ unit }) => unit.device);
   const results = await Promise.allSettled(
     Array.from(devices.values(), (own) => paced(() => work(own)).finally(() => own.forEach((run) => run.close()))),
   );

@@ -88,7 +88,7 @@ export async function compensateAll(runs: readonly Compensation[], entries: read
   const due = runs.filter(({ unit }) => unit.triggers.some((device) => acted.has(`${unit.operations[0]} ${device}`)));
   const turns = new Map<string, Compensation[]>();
   for (const run of due.toSorted((a, b) => (b.unit.operations[0] ?? 0) - (a.unit.operations[0] ?? 0))) {
-    if (!turns.get(run.unit.pointer)?.push(run)) turns.set(run.unit.pointer, [run]);
+    turns.getOrInsert(run.unit.pointer, []).push(run);
   }
   for (const turn of turns.values()) await byDevice(turn, (own) => Promise.all(own.map(compensate)));
 }

@@ -9,7 +9,7 @@ import type { Fleet } from "../../lib/ir/fleet.js";
 import { inverseOf } from "../../lib/ir/plan/effect.js";
 import { factsOf, type Needs, Snapshot } from "../../lib/ir/plan/snapshot.js";
 import { acts } from "../../lib/ir/plan/stages.js";
-import type { Unit, WriteWork } from "../../lib/ir/plan/unit.js";
+import type { Unit } from "../../lib/ir/plan/unit.js";
 import { scrub, secretKeys, secretsOf } from "../../lib/ir/scrub.js";
 import { toEdits } from "../../lib/model/data/diff.js";
 import type { Dependencies } from "../dependencies.js";
@@ -62,9 +62,8 @@ export class Survey {
 
   /** Errors for the commits whose inverse the driver would refuse to send, such as a value that it read with loss. */
   async irreversible(units: readonly Unit[], fleet: Fleet): Promise<IrError[]> {
-    const commits = new Map<string, WriteWork[]>();
-    for (const unit of units)
-      if (unit.role === "write" && !commits.get(unit.device)?.push(unit)) commits.set(unit.device, [unit]);
+    const writes = units.filter((unit) => unit.role === "write");
+    const commits = Map.groupBy(writes, ({ device }) => device);
     await this.onEach(commits.keys(), async (session, device) => {
       for (const { model: hash, datastore, changes } of commits.get(device) ?? []) {
         const model = fleet.open(hash);

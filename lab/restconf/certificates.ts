@@ -1,5 +1,6 @@
 // A private CA and its certificates (RFC 5280). Node can make keys and signatures, but not certificates.
 import { generateKeyPairSync, type KeyObject, randomBytes, sign, X509Certificate } from "node:crypto";
+import { isIPv4 } from "node:net";
 
 const DAY_MS = 86_400_000;
 const OID = {
@@ -67,9 +68,10 @@ function issue(issuer: Party, subject: Party, only: Buffer): Identity {
   };
 }
 
-export function makeCertificates(ipv4Address: string, username: string): Certificates {
+/** `host` is a name or an IPv4 address. */
+export function makeCertificates(host: string, username: string): Certificates {
   const ca = party("naim lab CA");
-  const address = der(0x87, Buffer.from(ipv4Address.split(".").map(Number)));
+  const address = isIPv4(host) ? der(0x87, Buffer.from(host.split(".").map(Number))) : der(0x82, Buffer.from(host));
   return {
     ca: issue(ca, ca, extension("basicConstraints", sequence(TRUE))).cert,
     server: issue(ca, party("naim lab"), extension("subjectAltName", sequence(address))),

@@ -1,4 +1,5 @@
 // Which Temporal server to talk to, and how to log in there.
+import { isIP } from "node:net";
 import { type ClientConnectConfig, loadClientConnectConfig } from "@temporalio/envconfig";
 import type { Config } from "../config/config.js";
 import { UserError } from "../config/user-error.js";
@@ -35,4 +36,13 @@ export function targetOf(address: string, { address: outside, namespace }: Confi
   }
   if (options.address) return { connection: { ...options, address: options.address }, namespace: named };
   throw new UserError('temporal.address is "environment", which names no server. Set TEMPORAL_ADDRESS to HOST:PORT.');
+}
+
+/** Temporal's client sends the host as TLS's server name, and Node refuses an IP address there. */
+export function requireServerName({ address, tls }: Target["connection"]): void {
+  const isNamed = typeof tls === "object" && tls?.serverNameOverride;
+  if (!tls || isNamed || !isIP(address.replace(/:\d+$/, "").replace(/^\[|\]$/g, ""))) return;
+  throw new UserError(
+    `With TLS, Temporal at ${address} needs a host name. Put one in its address, or in TEMPORAL_TLS_SERVER_NAME.`,
+  );
 }

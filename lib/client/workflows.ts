@@ -23,7 +23,7 @@ import {
 } from "../ir/messages.js";
 import { count } from "../ir/report/report.js";
 import { SEARCH_ATTRIBUTES, type Searchable } from "../ir/search-attributes.js";
-import { targetOf } from "./target.js";
+import { requireServerName, targetOf } from "./target.js";
 
 /** A workflow task on a worker that has died is given to another after this. */
 const WORKFLOW_TASK_TIMEOUT = "4s";
@@ -63,6 +63,7 @@ export class Workflows {
 
   static async connect(address: string, settings: Config["temporal"]): Promise<Workflows> {
     const { connection: options, namespace } = targetOf(address, settings);
+    requireServerName(options);
     const connection = await Connection.connect(options).catch((cause: unknown) => {
       const next = "Start it, or correct temporal.address and the TEMPORAL_ variables for TLS and the API key.";
       throw new UserError(`The Temporal server at ${options.address} does not answer or refuses us. ${next}`, {

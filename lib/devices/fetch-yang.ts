@@ -2,7 +2,6 @@
 import { createHash } from "node:crypto";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { cached } from "../model/memo.js";
 import { DeviceError } from "./device-error.js";
 import type { YangSource } from "./session.js";
 
@@ -78,7 +77,7 @@ const stamping = new Map<string, Promise<string>>();
 /** Changes when a YANG file in the folder does. Devices that ask at the same time share one look. */
 export async function folderStamp(folder: string | undefined): Promise<string> {
   if (folder === undefined) return "";
-  return cached(stamping, folder, () => stampOf(folder).finally(() => stamping.delete(folder)));
+  return stamping.getOrInsertComputed(folder, () => stampOf(folder).finally(() => stamping.delete(folder)));
 }
 
 async function stampOf(folder: string): Promise<string> {

@@ -44,9 +44,9 @@ export function isOutdated(record: EngineRecord, config: Config): boolean {
 }
 
 function passwordVariables(config: Config): string[] {
-  const names = variablesOf.get(config) ?? [...new Set([...config.devices.values()].flatMap(variablesNamedBy))];
-  variablesOf.set(config, names);
-  return names;
+  return variablesOf.getOrInsertComputed(config, () => [
+    ...new Set([...config.devices.values()].flatMap(variablesNamedBy)),
+  ]);
 }
 
 function variablesNamedBy(device: Device): string[] {

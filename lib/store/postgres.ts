@@ -76,5 +76,5 @@ export function postgresDialect(source: UrlSource): Dialect {
       throw failure(cause);
     }
   }
-  return new PostgresDialect({ pool: { connect, end: () => pool.end() } });
+  return new PostgresDialect({ pool: { connect, end: () => pool.end(), options: {} } });
 }

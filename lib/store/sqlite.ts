@@ -1,7 +1,7 @@
-// SQLite through libsql, which installs with no compiler.
+// Node's own SQLite, in the shape that kysely expects.
 import { closeSync, openSync } from "node:fs";
+import { DatabaseSync, type SQLInputValue } from "node:sqlite";
 import { type Dialect, SqliteDialect, type SqliteStatement } from "kysely";
-import Libsql from "libsql";
 import { StoreError } from "./store-error.js";
 
 const BUSY_MS = 10_000;
@@ -21,8 +21,8 @@ export function sqliteDialect(file: string): Dialect {
 
   const db = guarded(() => {
     closeSync(openSync(file, "a", 0o600));
-    const opened = new Libsql(file);
-    opened.exec(`pragma busy_timeout = ${BUSY_MS}; pragma journal_mode = wal; pragma synchronous = full`);
+    const opened = new DatabaseSync(file, { timeout: BUSY_MS });
+    opened.exec("pragma journal_mode = wal; pragma synchronous = full");
     return opened;
   });
   const statements = new Map<string, SqliteStatement>();
@@ -31,12 +31,13 @@ export function sqliteDialect(file: string): Dialect {
     // A transaction that starts by reading cannot wait for the write lock later.
     const statement = guarded(() => db.prepare(sql === "begin" ? "begin immediate" : sql));
     // SQLite rolls back by itself when the disk is full.
-    const isMoot = (): boolean => sql === "rollback" && !db.inTransaction;
+    const isMoot = (): boolean => sql === "rollback" && !db.isTransaction;
     return {
-      reader: statement.reader,
-      all: (parameters) => guarded(() => statement.all(parameters)),
-      run: (parameters) => (isMoot() ? { changes: 0, lastInsertRowid: 0 } : guarded(() => statement.run(parameters))),
-      iterate: (parameters) => statement.iterate(parameters),
+      reader: statement.columns().length > 0,
+      all: (values: SQLInputValue[]) => guarded(() => statement.all(...values)),
+      run: (values: SQLInputValue[]) =>
+        isMoot() ? { changes: 0, lastInsertRowid: 0 } : guarded(() => statement.run(...values)),
+      iterate: (values: SQLInputValue[]) => statement.iterate(...values),
     };
   }
 
@@ -45,9 +46,7 @@ export function sqliteDialect(file: string): Dialect {
       close: () => db.close(),
       prepare(sql) {
         if (statements.size > MOST_STATEMENTS) statements.clear();
-        const statement = statements.get(sql) ?? prepare(sql);
-        statements.set(sql, statement);
-        return statement;
+        return statements.getOrInsertComputed(sql, prepare);
       },
     },
   });

@@ -77,7 +77,7 @@ export class ModuleSet {
     this.#listed = implementedLast && new Map(implementedLast.map((module) => [module.name, module]));
     for (const root of roots) {
       const key = `${root.keyword} ${root.argument}`;
-      this.#revisions.set(key, [...(this.#revisions.get(key) ?? []), root]);
+      this.#revisions.getOrInsert(key, []).push(root);
     }
     for (const revisions of this.#revisions.values()) {
       revisions.sort((a, b) => compare(revisionOf(b) ?? "", revisionOf(a) ?? ""));

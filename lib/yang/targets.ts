@@ -125,8 +125,7 @@ export class Targets {
   /** By name, the children that a node has in one module's namespace. Throws if two of them clash. */
   #childrenIn(module: string, path: readonly Step[], parent: DraftNode | undefined): Map<string, DraftNode> {
     const key = `${module} ${formatSchemaPath(path)}`;
-    const addition = this.#additions.get(key) ?? { items: [] };
-    this.#additions.set(key, addition);
+    const addition = this.#additions.getOrInsert(key, { items: [] });
     if (!addition.byName) {
       const own = path.at(-1)?.module === module ? nodesOf(parent?.children) : [];
       const nodes = [...own, ...(parent?.kind === "choice" ? asCases(addition.items) : nodesOf(addition.items))];

@@ -3,7 +3,6 @@ import type { Described, Typedef, TypeUse } from "../model/document/document.js"
 import { MAX_DEPTH, MAX_UNION_MEMBERS } from "../model/document/limits.js";
 import { sizeOf } from "../model/document/size.js";
 import { TypeResolver } from "../model/document/type-resolver.js";
-import { cached } from "../model/memo.js";
 import { parsePattern } from "../model/types/pattern-syntax.js";
 import type { Pattern, YangType } from "../model/types/yang-type.js";
 import type { Features } from "./features.js";
@@ -119,7 +118,7 @@ export class Types {
 
   #pattern(statement: Statement): Pattern {
     const regex = statement.argument;
-    const fault = cached(this.#patternFaults, regex, patternFault);
+    const fault = this.#patternFaults.getOrInsertComputed(regex, patternFault);
     if (fault) this.modules.warn(statement, `this pattern cannot be checked: ${fault}`);
     if (statement.children.length === 0) return { regex };
     const modifier = first(statement, "modifier");

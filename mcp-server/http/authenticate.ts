@@ -3,7 +3,6 @@ import { createRemoteJWKSet, errors, type JWTPayload, jwtVerify, type JWTVerifyG
 import type { Config } from "../../lib/config/config.js";
 import type { Caller } from "../../lib/ir/access/caller.js";
 import { isTree, memberOf } from "../../lib/model/data/tree.js";
-import { cached } from "../../lib/model/memo.js";
 import { Refusal } from "./refusal.js";
 import { holdersOf } from "./tokens.js";
 
@@ -71,7 +70,7 @@ export class Authenticator {
   /** A key set holds public keys only, so an unsigned token or one with a shared secret never passes. */
   private async verify(token: string, oauth: OAuth): Promise<JWTPayload> {
     const { issuer, jwks_url, audience = this.resource.href } = oauth;
-    const keys = cached(this.keySets, jwks_url, () => this.keysAt(jwks_url));
+    const keys = this.keySets.getOrInsertComputed(jwks_url, () => this.keysAt(jwks_url));
     try {
       const options = { issuer, audience, requiredClaims: ["exp"], clockTolerance: CLOCK_TOLERANCE_SECONDS };
       return (await jwtVerify(token, keys, options)).payload;

@@ -1,6 +1,7 @@
 // Streamable HTTP with no sessions: each request gets a server of its own, for its own caller.
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
-import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler } from "@modelcontextprotocol/server";
 import { isExposed } from "../../lib/config/user-error.js";
 import type { Caller } from "../../lib/ir/access/caller.js";
 import { createServer } from "../server.js";
@@ -38,12 +39,9 @@ async function serveMcp(
   response: ServerResponse,
 ): Promise<void> {
   if (request.method !== "POST") throw new Refusal(405, "This server keeps no sessions. Use POST.", { Allow: "POST" });
-  const server = createServer(service, () => caller);
-  const transport = new StreamableHTTPServerTransport({ maxRequestBodySize: MOST_MESSAGE_BYTES });
-  // Ends the wait, not the change.
-  response.on("close", () => void server.close());
-  await server.connect(transport);
-  await transport.handleRequest(request, response);
+  const limit = { maxRequestBodySize: MOST_MESSAGE_BYTES };
+  const handler = createMcpHandler(() => createServer(service, () => caller), limit);
+  await toNodeHandler(handler, limit)(request, response);
 }
 
 function refusalOf(error: unknown, { log }: Service): Refusal {

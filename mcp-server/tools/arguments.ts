@@ -1,5 +1,5 @@
 // The tools' arguments. Their schemas stay plain, since hosts differ in how much of JSON Schema they accept.
-import type { Tool } from "@modelcontextprotocol/sdk/types.js";
+import type { Tool } from "@modelcontextprotocol/server";
 import { Ajv, type ErrorObject } from "ajv";
 import type { FromSchema } from "json-schema-to-ts";
 import { UserError } from "../../lib/config/user-error.js";
@@ -28,7 +28,7 @@ const ARGUMENTS = {
   device: { type: "string", description: "One device's name. Optional if there is only one." },
   path: { type: "string", description: "A node such as interfaces/interface, a module's name, or any naim:// link." },
   query: { type: "string", description: "Words to search for, such as: bgp hold time. A path narrows the search." },
-} as const;
+} as const satisfies Tool["inputSchema"]["properties"];
 
 type Name = keyof typeof ARGUMENTS;
 

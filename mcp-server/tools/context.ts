@@ -1,5 +1,5 @@
 // The resources and search as a tool, for hosts that show the model no resources.
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Client } from "../../lib/client/client.js";
 import { UserError } from "../../lib/config/user-error.js";
 import { listNames } from "../../lib/ir/errors.js";

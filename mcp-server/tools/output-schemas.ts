@@ -1,5 +1,5 @@
 // What the tools return. No member is required: a call that fails has only `error`, and a page has only its share.
-import type { Tool } from "@modelcontextprotocol/sdk/types.js";
+import type { Tool } from "@modelcontextprotocol/server";
 import { STATUSES, STEP_STATUSES } from "../../lib/ir/report/report.js";
 
 type Properties = Record<string, object>;

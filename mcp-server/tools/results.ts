@@ -1,5 +1,5 @@
 // Tool results: structured content, and a text that is enough on its own, since some hosts show the model only that.
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Validation } from "../../lib/client/requests.js";
 import { UserError } from "../../lib/config/user-error.js";
 import type { Status } from "../../lib/ir/report/report.js";

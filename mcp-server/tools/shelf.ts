@@ -3,7 +3,6 @@ import { createHash } from "node:crypto";
 import type { Config } from "../../lib/config/config.js";
 import type { Caller } from "../../lib/ir/access/caller.js";
 import type { Preview } from "../../lib/ir/report/preview.js";
-import { cached } from "../../lib/model/memo.js";
 import { type Page, paginate } from "./pages.js";
 
 /** About 50 MB of JSON. The latest report is kept whatever its size. */
@@ -45,6 +44,6 @@ export class Shelf {
   }
 
   private books(): Map<string, Book> {
-    return cached(this.byConfig, this.config(), () => new Map());
+    return this.byConfig.getOrInsertComputed(this.config(), () => new Map());
   }
 }

@@ -1,5 +1,5 @@
 // The six tools. None approves or resolves: that takes a person.
-import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult, Tool } from "@modelcontextprotocol/server";
 import type { Client } from "../../lib/client/client.js";
 import type { Wait } from "../../lib/client/reports.js";
 import type { Service } from "../service.js";
@@ -15,7 +15,7 @@ export interface Call {
 }
 
 export interface ToolDefinition extends Tool {
-  run(call: Call, args: Arguments): Promise<CallToolResult>;
+  readonly run: (call: Call, args: Arguments) => Promise<CallToolResult>;
 }
 
 // The devices are a closed set: the inventory.

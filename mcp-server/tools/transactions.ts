@@ -1,5 +1,5 @@
 // The five tools that take a request or a transaction.
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult } from "@modelcontextprotocol/server";
 import { UserError } from "../../lib/config/user-error.js";
 import type { Preview } from "../../lib/ir/report/preview.js";
 import type { Arguments } from "./arguments.js";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { isHarmless, riskOf } from "../../lib/model/annotations/risk.js";
 import { isSecret, redact } from "../../lib/model/annotations/secret.js";
@@ -109,9 +109,9 @@ describe("redact", () => {
     expect(redact(user, data)).toBe(data);
   });
 
-  it("leaves no password, at any depth and under any member name", () => {
+  it("leaves no password, at any depth and under any member name", async () => {
     const names = fc.array(fc.oneof(fc.constantFrom("__proto__", "constructor", "extra", "name"), fc.string()));
-    fc.assert(
+    await fc.assert(
       fc.property(names, (members) => {
         const data = members.reduce<any>((inner, name) => ({ [name]: [inner] }), { password: "planted" });
         expect(JSON.stringify(redact(user, data))).not.toContain("planted");

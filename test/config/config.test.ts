@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { loadConfig, watchConfig } from "../../lib/config/config.js";
 import { validate } from "../../lib/config/config.validator.js";
@@ -104,7 +104,7 @@ colour: red
     (name) => expect(refusal(() => load(JSON.stringify({ devices: { [name]: {} } })))).toMatch(/^naim.yaml:1:13: /),
   );
 
-  it("refuses a password and never repeats it, whatever it does to the syntax", () => {
+  it("refuses a password and never repeats it, whatever it does to the syntax", async () => {
     expect(refusal(() => load("defaults: { password: hunter2 }"))).toMatch(/^naim.yaml:1:13: .*password_env/);
     expect(refusal(() => load("defaults: { jump_password: hunter2 }"))).toContain("jump_password_env");
     const noise = fc.string({ unit: fc.constantFrom(..."*&!|>@`%\"'\\[]{},:#?- ".split("")), maxLength: 2 });
@@ -113,7 +113,7 @@ colour: red
       const password = `${before}hunter${inside}xyzzy${after}`;
       expect(refusal(() => load(text.replace("_", password)))).not.toMatch(/hunter|xyzzy/);
     });
-    fc.assert(property, { seed: 1, numRuns: 1000 });
+    await fc.assert(property, { seed: 1, numRuns: 1000 });
   });
 
   it.runIf(process.platform === "linux")("looks in the argument, NAIM_CONFIG, here, then the user's folder", () => {

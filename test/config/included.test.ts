@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterEach, describe, expect, it } from "vitest";
 import { loadConfig, watchConfig } from "../../lib/config/config.js";
 import { UserError } from "../../lib/config/user-error.js";
@@ -135,7 +135,7 @@ describe("CSV", () => {
   ])("refuses %j", (content, message) => expect(refusal(() => load("d.csv", content))).toContain(message));
 });
 
-it("gives devices or a clear refusal for any text", () => {
+it("gives devices or a clear refusal for any text", async () => {
   const pieces = [
     "name",
     "r1",
@@ -164,5 +164,5 @@ it("gives devices or a clear refusal for any text", () => {
       if (!(error instanceof UserError)) throw error;
     }
   };
-  fc.assert(fc.property(fc.constantFrom("hosts", "hosts.yml", "d.csv"), texts, check), { seed: 1, numRuns: 600 });
+  await fc.assert(fc.property(fc.constantFrom("hosts", "hosts.yml", "d.csv"), texts, check), { seed: 1, numRuns: 600 });
 });

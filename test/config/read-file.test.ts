@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { truncateSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
 import { parseData } from "../../lib/config/parse-data.js";
@@ -13,7 +13,7 @@ import { folder, refusal, write } from "./files.js";
 const read = (content: string | Uint8Array, name = "data.yaml") => readDataFile(write(content, name));
 
 describe("readDataFile", () => {
-  it("reads any data alike from JSON and from YAML", () => {
+  it("reads any data alike from JSON and from YAML", async () => {
     const { value } = fc.letrec((tie) => ({
       value: fc.oneof(
         { maxDepth: 3 },
@@ -29,17 +29,17 @@ describe("readDataFile", () => {
       expect(JSON.stringify(parseData(json, "data.json"))).toBe(json);
       expect(JSON.stringify(parseData(stringify([data], { defaultKeyType: "QUOTE_DOUBLE" }), "data.yaml"))).toBe(json);
     });
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    await fc.assert(property, { seed: 1, numRuns: 300 });
   });
 
-  it("rounds no integer", () => {
+  it("rounds no integer", async () => {
     const property = fc.property(fc.bigInt(-(2n ** 64n), 2n ** 64n), fc.integer({ min: 0, max: 20 }), (big, shift) => {
       const integer = big >> BigInt(shift);
       const expected = Number.isSafeInteger(Number(integer)) ? Number(integer) : String(integer);
       expect(parseData(`{"n": ${integer}}`, "data.json")).toEqual({ n: expected });
       expect(parseData(`n: ${integer}`, "data.yaml")).toEqual({ n: expected });
     });
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    await fc.assert(property, { seed: 1, numRuns: 300 });
   });
 
   it.each([

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { revert } from "../../lib/ir/plan/effect.js";
 import { diff, toEdits } from "../../lib/model/data/diff.js";
@@ -16,9 +16,9 @@ const RUNS = { seed: 7, numRuns: 300 };
 const pathsIn = (data: Tree) => Array.from(walk(model.root, [], data), ({ path }) => path).slice(1);
 
 describe("paths", () => {
-  test("a key with any characters survives formatting and parsing", () => {
+  test("a key with any characters survives formatting and parsing", async () => {
     const name = fc.string({ unit: fc.constantFrom("'", '"', "]", "[", "/", "=", " ", "\n", "\\", "a", "é", "😀") });
-    fc.assert(
+    await fc.assert(
       fc.property(name, fc.integer({ min: -128, max: 127 }), name, (first, number, id) => {
         const path = [
           { member: "t:top" },
@@ -36,7 +36,7 @@ describe("paths", () => {
     expect(formatPath(path)).toBe("/t:top/rule[name='a'][number='7']");
   });
 
-  test("any text is a path or a PathError", () => {
+  test("any text is a path or a PathError", async () => {
     const part = fc.constantFrom(
       "/",
       "top",
@@ -60,7 +60,7 @@ describe("paths", () => {
         return error instanceof PathError && error.expected !== "";
       }
     };
-    fc.assert(
+    await fc.assert(
       fc.property(fc.string({ unit: part }), (rest) => outcome(`/top${rest}`)),
       RUNS,
     );
@@ -78,8 +78,8 @@ describe("paths", () => {
 });
 
 describe("diff", () => {
-  test("its edits turn one configuration into the other, order included", () => {
-    fc.assert(
+  test("its edits turn one configuration into the other, order included", async () => {
+    await fc.assert(
       fc.property(tree, tree, (before, after) => {
         const untouched = canonical(before);
         expect(canonical(applyEdits(model, before, toEdits(model, diff(model, before, after))))).toBe(canonical(after));
@@ -99,8 +99,8 @@ describe("diff", () => {
       expect(toEdits(model, diff(model, { "t:top": { ordered } }, { "t:top": { ordered: moved } }))).toHaveLength(1);
   });
 
-  test("revert is its exact inverse, and does nothing where nothing happened", () => {
-    fc.assert(
+  test("revert is its exact inverse, and does nothing where nothing happened", async () => {
+    await fc.assert(
       fc.property(tree, tree, fc.boolean(), (before, after, readBack) => {
         for (const now of [after, before]) {
           const reverted = revert(model, now, diff(model, before, after), readBack);
@@ -123,8 +123,8 @@ describe("selection", () => {
     fc.tuple(fc.constant(data), fc.shuffledSubarray(pathsIn(data), { maxLength: Math.min(4, pathsIn(data).length) })),
   );
 
-  test("pick keeps the subtrees that are asked for, the way to them, and nothing else, in order", () => {
-    fc.assert(
+  test("pick keeps the subtrees that are asked for, the way to them, and nothing else, in order", async () => {
+    await fc.assert(
       fc.property(withPaths, ([data, paths]) => {
         const picked = pick(model, data, paths);
         const isKey = (path: any) => Object.hasOwn(path.at(-2)?.keys ?? {}, path.at(-1).member);
@@ -138,8 +138,8 @@ describe("selection", () => {
     );
   });
 
-  test("overlapping agrees with comparing every pair", () => {
-    fc.assert(
+  test("overlapping agrees with comparing every pair", async () => {
+    await fc.assert(
       fc.property(withPaths, ([data, paths]) => {
         const overlaps = overlapping(paths);
         return pathsIn(data).every(

@@ -1,5 +1,5 @@
 // Random configurations with every kind of node, from few enough values that two of them overlap.
-import fc from "fast-check";
+import * as fc from "fast-check";
 import type { Tree } from "../../lib/model/data/tree.js";
 import { modelFrom } from "../support/model.js";
 

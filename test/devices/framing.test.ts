@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { ChunkedFraming, EndOfMessageFraming, type Framing } from "../../lib/devices/netconf/framing.js";
 import { at, chunk, data, scripted, SHAPES, USUAL } from "./peer.js";
@@ -21,8 +21,8 @@ describe("chunked framing", () => {
     expect(new ChunkedFraming().frame("é€😀").toString()).toBe("\n#9\né€😀\n##\n");
   });
 
-  it("gives the same messages for any chunk size and any split, whatever they hold", () => {
-    fc.assert(
+  it("gives the same messages for any chunk size and any split, whatever they hold", async () => {
+    await fc.assert(
       fc.property(
         fc.array(text, { minLength: 1, maxLength: 3 }),
         fc.integer({ min: 1, max: 12 }),
@@ -60,9 +60,9 @@ describe("chunked framing", () => {
 });
 
 describe("end-of-message framing", () => {
-  it("gives the same messages for any split", () => {
+  it("gives the same messages for any split", async () => {
     const message = text.map((each) => `${each}.`).filter((each) => !each.includes("]]>]]>"));
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(message, { minLength: 1, maxLength: 3 }), (messages) => {
         expectAtEverySplit(
           () => new EndOfMessageFraming(),

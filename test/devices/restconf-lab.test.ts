@@ -3,7 +3,7 @@ import { X509Certificate } from "node:crypto";
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { startLab } from "../../lab/lab.js";
 import { LAB_YANG } from "../../lab/module-set.js";
@@ -115,7 +115,7 @@ it.each<ProfileOptions>([{}, { yangPatch: false }, { personality: "clixon" }])(
     const { pool, device, model, r1 } = await start(profile);
     const session = await pool.acquire(device);
     await fc.assert(
-      fc.asyncProperty(configs, async (wanted) => {
+      fc.property(configs, async (wanted) => {
         await session.lock("running");
         const now = await session.read(model, "running", [[]]);
         await session.edit(model, "running", toEdits(model, diff(model, now, wanted)));

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import type { NaimDocument } from "../../lib/model/document/document.js";
 import { fromMarkdown } from "../../lib/model/document/markdown/read.js";
@@ -29,7 +29,7 @@ describe("gives back the same JSON", () => {
 
   it.runIf(needs("libyuma-base"))("for the IETF modules", () => ietfDocuments().forEach(expectRoundTrip));
 
-  it("for any text and any annotation", () => {
+  it("for any text and any annotation", async () => {
     const pieces = [
       ...Array.from("a \t\n\r`\\*_#>-,:&;<|\u001b\u00a0\u2028\ufeff\ud800😀"),
       "&#10;",
@@ -41,7 +41,7 @@ describe("gives back the same JSON", () => {
     const text = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 8 });
     const words = text.filter(Boolean);
     const json = fc.oneof(text, fc.jsonValue({ maxDepth: 2 }));
-    fc.assert(
+    await fc.assert(
       fc.property(text, text, words, fc.array(json, { maxLength: 2 }), (a, b, said, examples) => {
         const annotation = {
           description: said,

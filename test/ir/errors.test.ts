@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { LIMITS } from "../../lib/ir/request/limits.js";
 import { fleetOf, iface, labModel, plan } from "./offline.js";
@@ -207,7 +207,7 @@ test.each<[string, () => unknown]>([
   ]);
 });
 
-test("any JSON in any member gives errors and never a crash", () => {
+test("any JSON in any member gives errors and never a crash", async () => {
   const word = fc.constantFrom(
     "op",
     "args",
@@ -260,7 +260,7 @@ test("any JSON in any member gives errors and never a crash", () => {
     "/system/ntp",
     "/ping",
   );
-  fc.assert(
+  await fc.assert(
     fc.property(operation, target, member, junk, (kind, path, name, value) => {
       const { errors } = plan(JSON.stringify({ operation: kind, target: path, [name]: value }));
       return errors.every(

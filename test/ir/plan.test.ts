@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readRequest } from "../../lib/ir/request/request.js";
 import { modelFrom } from "../support/model.js";
@@ -26,9 +26,9 @@ describe("order", () => {
     expect(levelsOf([10, 9, undefined, 9].map(read)).levels).toEqual([[2], [1, 3], [0]]);
   });
 
-  test("every operation runs after those that it names, and a cycle is refused", () => {
+  test("every operation runs after those that it names, and a cycle is refused", async () => {
     const graph = fc.array(fc.uniqueArray(fc.nat(5), { maxLength: 1 }), { minLength: 6, maxLength: 6 });
-    fc.assert(
+    await fc.assert(
       fc.property(graph, (after) => {
         const loops = (id: number, depth = 0): boolean =>
           depth > 6 || after[id]!.some((next) => loops(next, depth + 1));
@@ -44,13 +44,13 @@ describe("order", () => {
     );
   });
 
-  test("inserts, moves and deletes leave a user-ordered list as they would an array", () => {
+  test("inserts, moves and deletes leave a user-ordered list as they would an array", async () => {
     const step = fc.record({
       name: fc.constantFrom(..."abcdef".split("")),
       where: fc.constantFrom("first", "last", "before", "after", "gone"),
       pick: fc.nat(),
     });
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(step, { minLength: 1, maxLength: 12 }), (steps) => {
         let names = ["a", "b", "c"];
         const request = steps.map(({ name, where, pick }) => {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Framing } from "../../lab/netconf/framing.js";
 
@@ -16,7 +16,7 @@ const message = fc
   .array(fc.constantFrom("a", "é", "😀", "\n##\n", "\n#3\n", "]]>", "]"), { minLength: 1 })
   .map((parts) => `<${parts.join("").replaceAll("]]>]]>", "")}/>`);
 
-test("messages survive reads of any size", () => {
+test("messages survive reads of any size", async () => {
   const property = fc.property(
     fc.array(message),
     fc.boolean(),
@@ -30,7 +30,7 @@ test("messages survive reads of any size", () => {
       expect(read(chunked, pieces)).toEqual(sent);
     },
   );
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 test("a chunk may end inside a character", () => {

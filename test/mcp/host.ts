@@ -1,20 +1,14 @@
 // The SDK's client on the built server. It checks every result against the tool's output schema.
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import type { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.js";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import { Client, type ClientOptions, type RequestOptions, type Transport } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { BIN } from "../support/rig.js";
 
-export async function connect(transport: Transport) {
-  const client = new Client({ name: "test", version: "1" });
+export async function connect(transport: Transport, options?: ClientOptions) {
+  const client = new Client({ name: "test", version: "1" }, options);
   await client.connect(transport);
   await client.listTools();
   const raw = async (name: string, args: Record<string, unknown> = {}, options?: RequestOptions) => {
-    const { structuredContent, content, isError } = (await client.callTool(
-      { name, arguments: args },
-      undefined,
-      options,
-    )) as any;
+    const { structuredContent, content, isError } = (await client.callTool({ name, arguments: args }, options)) as any;
     return { data: structuredContent, text: content[0].text as string, isError: isError === true };
   };
   const call = async (name: string, args?: Record<string, unknown>) => (await raw(name, args)).data;
@@ -31,7 +25,7 @@ export async function connect(transport: Transport) {
 
 export type Host = Awaited<ReturnType<typeof connect>>;
 
-export const overStdio = (file: string) =>
+export const overStdio = (file: string, options?: ClientOptions) =>
   connect(
     new StdioClientTransport({
       command: process.execPath,
@@ -39,6 +33,7 @@ export const overStdio = (file: string) =>
       env: process.env as any,
       stderr: "ignore",
     }),
+    options,
   );
 
 /** Puts pages together again, as docs/mcp.md says. */

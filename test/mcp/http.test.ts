@@ -5,15 +5,15 @@ import http from "node:http";
 import https from "node:https";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { parse } from "yaml";
 import { listen, type Listener } from "../../mcp-server/http/listen.js";
 import { hashOf } from "../../mcp-server/http/tokens.js";
 import { MOST_MESSAGE_BYTES, Service } from "../../mcp-server/service.js";
-import { BIN, describeEth0, useRig } from "../support/rig.js";
-import { connect } from "./host.js";
+import { BIN, describeEth0, iface, useRig } from "../support/rig.js";
+import { connect, overStdio } from "./host.js";
 
 const rig = useRig();
 const principal = (token: string) => ({ roles: ["writer"], token_sha256: [hashOf(token).toString("hex")] });
@@ -208,6 +208,22 @@ describe("OAuth", async () => {
     await start({ access, http: { oauth: { ...oauth, jwks_url: `${oauth.issuer}/down` } } });
     expect((await send(await signed())).status).toBe(503);
   });
+});
+
+test("a host that knows only MCP 2026-07-28 reads and changes, on both transports", async () => {
+  const { url } = await start({ access });
+  const [r1] = await rig.freshLab({ count: 1 }, { access });
+  const modern = { versionNegotiation: { mode: { pin: "2026-07-28" } } };
+  const hosts = [
+    await connect(new StreamableHTTPClientTransport(url, { requestInit: { headers: ANN } }), modern),
+    await overStdio(rig.file, modern),
+  ];
+  for (const [index, host] of hosts.entries()) {
+    expect(await host.read("naim://devices")).toContain("r1");
+    expect(await host.execute(describeEth0("r1", `host ${index}`))).toMatchObject({ status: "success" });
+    expect(r1!.get(`${iface("eth0")}/description`)).toBe(`host ${index}`);
+    await host.client.close();
+  }
 });
 
 test("on SIGTERM a waiting call gets its answer, and the change goes on", async () => {

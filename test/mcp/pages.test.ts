@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { paginate } from "../../mcp-server/tools/pages.js";
 import { joinPages } from "./host.js";
@@ -19,16 +19,16 @@ const { value } = fc.letrec<{ value: unknown }>((tie) => ({
   ),
 }));
 
-test("the pages together lose nothing, and none is much over its budget", () => {
+test("the pages together lose nothing, and none is much over its budget", async () => {
   let split = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(fc.dictionary(key, value, { maxKeys: 4 }), fc.integer({ min: 1000, max: 4000 }), (whole, budget) => {
       const pages = JSON.parse(JSON.stringify(paginate(whole, budget)));
       expect(JSON.stringify(joinPages(pages))).toBe(JSON.stringify(whole));
       for (const { content } of pages) expect(JSON.stringify(content).length).toBeLessThan(budget * 1.05);
       if (pages.length > 1) split++;
     }),
-    { seed: 1, numRuns: 120 },
+    { seed: 1, numRuns: 160 },
   );
   expect(split).toBeGreaterThan(40);
 });

@@ -54,7 +54,7 @@ describe("resources", () => {
 
   test("a wrong address names the nearest right one", async () => {
     await expect(host.read("naim://r1/interfaces/interfce")).rejects.toMatchObject({
-      code: -32002,
+      code: -32602,
       message: expect.stringContaining("interface"),
     });
     await expect(host.read("naim://r9/")).rejects.toThrow("r1");
@@ -200,7 +200,7 @@ describe("with no engine", () => {
     const other = await overStdio(file);
     const uris: string[] = [];
     for (let cursor: string | undefined, first = true; first || cursor; first = false) {
-      const page = await other.client.listResources({ cursor });
+      const page = await other.client.request({ method: "resources/list", params: { cursor } });
       expect(page.resources.length).toBeLessThan(110);
       uris.push(...page.resources.map(({ uri }) => uri));
       cursor = page.nextCursor;

@@ -126,7 +126,7 @@ describe("standard input", () => {
     const bytes = Buffer.from(text);
     for (let at = 0; at < bytes.length; at += size) input.write(bytes.subarray(at, at + size));
     await new Promise((resolve) => input.end().on("end", resolve));
-    const said = String(output.read() ?? "")
+    const said = String(Buffer.concat(await output.end().toArray()))
       .split("\n")
       .filter(Boolean);
     return { heard, refused: said.map((line) => JSON.parse(line)).map(({ id, error }) => [id, error.code]) };

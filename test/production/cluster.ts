@@ -22,7 +22,7 @@ const UNAUTHENTICATED = "16";
 
 /** Ends TLS, and passes on the gRPC calls that bear the key. */
 async function startGateway(port: number, apiKey: string) {
-  const { ca, server: identity } = makeCertificates("127.0.0.1", "naim");
+  const { ca, server: identity } = makeCertificates("temporal.test", "naim");
   const ignore = () => {};
   const server = http2.createSecureServer(identity).on("session", (session) => {
     const upstream = http2.connect(`http://127.0.0.1:${port}`).on("error", () => session.destroy());
@@ -74,8 +74,7 @@ export async function startCluster() {
     TEMPORAL_ADDRESS: gateway.address,
     TEMPORAL_API_KEY: apiKey,
     TEMPORAL_TLS_SERVER_CA_CERT_DATA: gateway.ca,
-    // TLS allows no address as the server's name.
-    NODE_NO_WARNINGS: "1",
+    TEMPORAL_TLS_SERVER_NAME: "temporal.test",
   };
 
   async function launch(name: string, words: string[], env = {}) {

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
-import { targetOf } from "../../lib/client/target.js";
+import { requireServerName, targetOf } from "../../lib/client/target.js";
 import { parseConfig } from "../../lib/config/config.js";
 import { BIN } from "../support/rig.js";
 
@@ -43,4 +43,13 @@ test("an API key goes only to the server that it is for", () => {
   vi.stubEnv("TEMPORAL_ADDRESS", "b.test:7233");
   expect(connectionTo("a.test:7233", "a.test:7233")).toEqual({ address: "a.test:7233" });
   expect(connectionTo("environment", "environment")).toMatchObject({ address: "b.test:7233", apiKey: "key" });
+});
+
+test("TLS to an IP address needs a server name, and the error says so", () => {
+  for (const address of ["192.0.2.1:7233", "[2001:db8::1]:7233"]) {
+    expect(() => requireServerName({ address, tls: true })).toThrow(/TEMPORAL_TLS_SERVER_NAME/);
+    expect(() => requireServerName({ address, tls: { serverNameOverride: "a.test" } })).not.toThrow();
+    expect(() => requireServerName({ address })).not.toThrow();
+  }
+  expect(() => requireServerName({ address: "a.test:7233", tls: true })).not.toThrow();
 });

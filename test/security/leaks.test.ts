@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Transcript } from "../../activities/saga/transcript.js";
 import { substanceOf } from "../../lib/ir/approval/policy.js";
@@ -182,7 +182,7 @@ describe("a planted secret", () => {
     expect(entries).toMatchObject([{ details: [{ request: "<name><secret></name>" }] }]);
   });
 
-  test("is scrubbed however long or odd it is", () => {
+  test("is scrubbed however long or odd it is", async () => {
     for (const secret of ["A+/\n".repeat(100_000) + "z", "\\".repeat(200) + "x", "lone\ud800", "secret", "it's(1)"]) {
       const once = scrub(`bad: ${secret}. ${"\\".repeat(199)}`, [secret]);
       expect([once, scrub(once, [secret])]).toEqual(Array(2).fill(`bad: <secret>. ${"\\".repeat(199)}`));
@@ -193,7 +193,7 @@ describe("a planted secret", () => {
       const texts = [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)];
       expect(scrub(texts, [secret])).toEqual(Array(3).fill("<secret>"));
     });
-    fc.assert(property, { seed: 7 });
+    await fc.assert(property, { seed: 7 });
   });
 });
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { Client, Connection } from "@temporalio/client";
-import Libsql from "libsql";
 import { beforeAll, describe, expect, test } from "vitest";
 import type { LabDevice } from "../../lab/device.js";
 import { scrub } from "../../lib/ir/scrub.js";
@@ -158,8 +158,8 @@ describe("the audit trail", () => {
     ]);
   });
 
-  const withDatabase = async (work: (db: Libsql.Database) => Promise<void>) => {
-    const db = new Libsql(join(rig.config().state, "store.db"));
+  const withDatabase = async (work: (db: DatabaseSync) => Promise<void>) => {
+    const db = new DatabaseSync(join(rig.config().state, "store.db"));
     db.exec("pragma busy_timeout = 5000");
     await work(db).finally(() => db.close());
   };

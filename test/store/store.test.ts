@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { Kysely } from "kysely";
-import Libsql from "libsql";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { UNTOUCHED } from "../../lib/ir/journal.js";
 import { postgresDialect } from "../../lib/store/postgres.js";
@@ -46,7 +46,9 @@ test("no two sealed values share a nonce", async () => {
   const store = await openStore(dir);
   opened.push(store);
   await Promise.all(range(1000).map((index) => store.secrets.set(`s${index}`, "same")));
-  const rows = new Libsql(join(dir, "store.db")).prepare("select value from entries").all() as { value: string }[];
+  const rows = new DatabaseSync(join(dir, "store.db")).prepare("select value from entries").all() as {
+    value: string;
+  }[];
   expect(new Set(rows.map(({ value }) => value.split(".")[2]!.slice(0, 16))).size).toBe(1000);
 });
 
@@ -63,7 +65,7 @@ describe.each(hasPostgres ? ["SQLite", "PostgreSQL"] : ["SQLite"])("the store in
 
   async function raw(sql: string): Promise<unknown[]> {
     if (isShared) return query(url, sql);
-    const db = new Libsql(join(dir, "store.db"));
+    const db = new DatabaseSync(join(dir, "store.db"));
     const rows = sql.startsWith("select") ? db.prepare(sql).all() : (db.exec(sql), []);
     db.close();
     return rows;

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { compile } from "xspattern";
 import { matchesPattern } from "../../lib/model/types/pattern.js";
@@ -27,9 +27,9 @@ const { pattern } = fc.letrec<{ pattern: string; piece: string }>((tie) => ({
 }));
 const text = fc.string({ unit: fc.constantFrom(...Array.from("aaabbc1_-.^$ \nλÉ٣😀")), maxLength: 4 });
 
-test("agrees with xspattern", () => {
+test("agrees with xspattern", async () => {
   let matches = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(pattern, fc.array(text, { minLength: 20, maxLength: 20 }), (regex, texts) => {
       const oracle = compile(regex);
       expect(texts.map((each) => matchesPattern(regex, each))).toEqual(texts.map((each) => oracle(each)));

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { describeType } from "../../lib/model/types/describe.js";
 import { defaultsOf, formatText, parseText, parseValue, resolvedType } from "../../lib/model/types/value.js";
@@ -131,9 +131,9 @@ describe("text", () => {
     });
   });
 
-  test("gives back every value that was accepted", () => {
+  test("gives back every value that was accepted", async () => {
     const raws = fc.oneof(fc.integer(), fc.double(), fc.bigInt().map(String), fc.string({ maxLength: 3 }), fc.ipV6());
-    fc.assert(
+    await fc.assert(
       fc.property(raws, (raw) => {
         for (const node of model.root.dataChildren.filter(({ type }) => type)) {
           const value = outcome(parseValue(node, raw));

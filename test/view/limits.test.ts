@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { countTokens } from "gpt-tokenizer";
 import { parsers } from "prettier/plugins/markdown";
 import { describe, expect, it } from "vitest";
@@ -70,7 +70,7 @@ describe("a device's text", () => {
   it("adds no structure to the Markdown", async () => {
     const plain = await structureOf(render("word"));
     await fc.assert(
-      fc.asyncProperty(fc.array(pieces, { maxLength: 8 }), async (parts) => {
+      fc.property(fc.array(pieces, { maxLength: 8 }), async (parts) => {
         const markdown = render(parts.join(""));
         expect(markdown).not.toMatch(/[\u202e\u2028]/);
         expect(await structureOf(markdown)).toEqual(plain);

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import type { Tree } from "../../lib/model/data/tree.js";
 import { decodeTree, decodeTreeInTurns } from "../../lib/model/xml/decode.js";
@@ -58,8 +58,8 @@ const tops = fc.record(
   { requiredKeys: ["on"] },
 ) as fc.Arbitrary<Tree>;
 
-it("reads back any tree that it wrote", () => {
-  fc.assert(
+it("reads back any tree that it wrote", async () => {
+  await fc.assert(
     fc.property(tops, (top) => {
       expect(decodeDocument(encodeDocument(top))).toEqual(top);
     }),
@@ -67,14 +67,14 @@ it("reads back any tree that it wrote", () => {
   );
 });
 
-it.runIf(needs("libyang2-tools"))("agrees with yanglint in both directions", () => {
+it.runIf(needs("libyang2-tools"))("agrees with yanglint in both directions", async () => {
   const dir = mkdtempSync(join(tmpdir(), "xml-"));
   const save = (name: string, content: string) => (writeFileSync(join(dir, name), content), name);
   const schemas = Object.entries(modules).map(([name, yang]) => save(`${name}.yang`, yang));
   const convert = (file: string, format: string) =>
     execFileSync("yanglint", ["-t", "config", "-f", format, ...schemas, file], { cwd: dir, encoding: "utf8" });
   try {
-    for (const top of fc.sample(tops, { seed: 2, numRuns: 15 })) {
+    for (const top of await fc.sample(tops, { seed: 2, numRuns: 15 })) {
       const xml = convert(save("in.json", JSON.stringify({ "a:top": top })), "xml");
       expect(decodeDocument(xml)).toEqual(top);
       expect(convert(save("in.xml", encodeDocument(top)), "xml")).toBe(xml);

@@ -1,5 +1,5 @@
 import { DOMParser } from "@xmldom/xmldom";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { attribute, declare, element, namespaceOfPrefix } from "../../lib/model/xml/element.js";
 import { MAX_DEPTH, MAX_PREFIXES, readXml, XmlReader } from "../../lib/model/xml/read.js";
@@ -37,8 +37,8 @@ describe("the writer", () => {
     expect(writeXml(element("urn:a", "x", text))).toBe(`<x xmlns="urn:a">${written}</x>`);
   });
 
-  it("keeps any text, as another parser reads it", () => {
-    fc.assert(
+  it("keeps any text, as another parser reads it", async () => {
+    await fc.assert(
       fc.property(awkwardText, (text) => {
         const xml = writeXml(element("urn:a", "x", text, { attributes: [attribute("v", text)] }));
         const root = new DOMParser().parseFromString(xml, "text/xml").documentElement!;

@@ -1,5 +1,5 @@
 import { DOMParser } from "@xmldom/xmldom";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import oracle from "xpath";
 import { formatPath } from "../../lib/model/data/path.js";
@@ -92,10 +92,10 @@ const { expr } = fc.letrec<Record<string, string>>((tie) => ({
   ),
 }));
 
-test("agrees with the xpath package", () => {
+test("agrees with the xpath package", async () => {
   const element = new DOMParser().parseFromString(xmlOf("top", tree["x:top"]), "text/xml").documentElement;
   const [top] = new DataNode(model.root, tree).allChildren();
-  fc.assert(
+  await fc.assert(
     fc.property(expr!, (text) => {
       const ours = evaluate(parseXPath(text), top!);
       const theirs: any = oracle.select(text, element as any);

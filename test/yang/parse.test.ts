@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { compileYang } from "../../lib/yang/compile.js";
 import { formatYang, statement } from "../../lib/yang/generate/text.js";
@@ -24,10 +24,10 @@ describe("strings (RFC 7950 section 6.1.3)", () => {
     ["'one  \n   two'", "one  \n   two"],
   ])("%j", (written, value) => expect(argument(written)).toBe(value));
 
-  it("reads back any text that the generator writes", () => {
+  it("reads back any text that the generator writes", async () => {
     const text = fc.string({ unit: fc.constantFrom(..."a \t\n\"'\\n/*;{}+:é".split("")), maxLength: 30 });
     const roundTrip = (value: string) => parse(formatYang(statement("module", "a", statement("contact", value))));
-    fc.assert(
+    await fc.assert(
       fc.property(text, (value) => roundTrip(value).children[0]!.argument === value),
       { seed: 1, numRuns: 3000 },
     );
@@ -58,9 +58,9 @@ it.each([
   ]);
 });
 
-it("reports any damage to a file as a problem, and never throws", () => {
+it("reports any damage to a file as a problem, and never throws", async () => {
   const tokens = SAMPLES.map((text) => text.match(/\s+|[\w-]+|\S/g)!);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.nat(3), fc.nat(), fc.nat(), fc.nat(3), (file, at, from, removed) => {
       const own = tokens[file]!;
       const damaged = own.toSpliced(at % own.length, removed, own[from % own.length]!).join("");

@@ -43,8 +43,7 @@ export class AnsibleTree {
   constructor(private readonly file: string) {}
 
   group(name: string): Group {
-    const group = this.groups.get(name) ?? { parents: new Set(name === "all" ? [] : ["all"]), variables: {} };
-    this.groups.set(name, group);
+    const group = this.groups.getOrInsert(name, { parents: new Set(name === "all" ? [] : ["all"]), variables: {} });
     return group;
   }
 

@@ -1,5 +1,4 @@
 // Which modules a device has: from its yang-library (RFC 8525, RFC 7895), its hello, and its schema list (RFC 6022).
-import { cached } from "../../model/memo.js";
 import { childNamed, childrenNamed, childText, element, LOSSY, type XmlElement } from "../../model/xml/element.js";
 import type { YangName } from "../fetch-yang.js";
 import type { ModuleEntry } from "../session.js";
@@ -113,7 +112,7 @@ function fromSchemaList(schemas: readonly XmlElement[], announced: readonly List
     if (!/(^|:)yang$/.test(childText(schema, "format") ?? "yang")) continue;
     const entry = schemaEntry(schema);
     const namespace = childText(schema, "namespace") ?? entry.name;
-    cached(byNamespace, namespace, () => []).push(entry);
+    byNamespace.getOrInsert(namespace, []).push(entry);
   }
   return [...byNamespace].flatMap(([namespace, entries]) => {
     const owners = entries.filter(({ name }) => names.has(name) || namespace.endsWith(name));

@@ -2,7 +2,7 @@
 import type { InstancePath } from "../../model/data/path.js";
 import { pick } from "../../model/data/select.js";
 import type { Tree } from "../../model/data/tree.js";
-import { cached, memo, Recent } from "../../model/memo.js";
+import { memo, Recent } from "../../model/memo.js";
 import type { Model } from "../../model/schema.js";
 import { decodeTreeInTurns } from "../../model/xml/decode.js";
 import type { XmlElement } from "../../model/xml/element.js";
@@ -42,7 +42,7 @@ export class Reader {
     const review = new Review();
     await inTurns(review.tree(selection, tree, []));
     if (review.unsure.length === 0)
-      return cached(answers, data, () => (review.excess || isBroadened ? pick(model, tree, paths) : tree));
+      return answers.getOrInsertComputed(data, () => (review.excess || isBroadened ? pick(model, tree, paths) : tree));
     const more = await this.rpc.read(this.#query(model, datastore, [...paths, ...review.unsure]).operation);
     return pick(model, await decodeTreeInTurns(model.root, more.children), paths);
   }
@@ -59,11 +59,19 @@ export class Reader {
       if (["running", "candidate", "startup"].includes(datastore)) return getConfig(datastore, filter, withDefaults);
       return identity ? getData(identity, filter, datastore === "operational" ? undefined : withDefaults) : get(filter);
     };
-    return cached(queriesOf(model), JSON.stringify([datastore, identity, withDefaults, limit, paths]), () => {
-      const asked = broaden(paths, limit);
-      const selection = select(model, asked);
-      const subtree = encodable(() => subtreeFilter(selection, datastore !== "operational"));
-      return { selection, isBroadened: asked !== paths, operation: operationFor({ subtree }), answers: new WeakMap() };
-    });
+    return queriesOf(model).getOrInsertComputed(
+      JSON.stringify([datastore, identity, withDefaults, limit, paths]),
+      () => {
+        const asked = broaden(paths, limit);
+        const selection = select(model, asked);
+        const subtree = encodable(() => subtreeFilter(selection, datastore !== "operational"));
+        return {
+          selection,
+          isBroadened: asked !== paths,
+          operation: operationFor({ subtree }),
+          answers: new WeakMap(),
+        };
+      },
+    );
   }
 }

@@ -1,5 +1,5 @@
 // An operation as the text of an rpc message (RFC 6241 section 4.1).
-import { cached, memo, Recent } from "../../model/memo.js";
+import { memo, Recent } from "../../model/memo.js";
 import { attribute, element, XmlError, type XmlElement } from "../../model/xml/element.js";
 import { writeXml } from "../../model/xml/write.js";
 import { DeviceError } from "../device-error.js";
@@ -10,7 +10,7 @@ import { BASE } from "./names.js";
 function writer(prefix?: { prefix: string; namespace: string }): (operation: XmlElement) => string {
   const recent = new Recent<string>();
   return memo((operation) =>
-    cached(recent, JSON.stringify(operation), () => {
+    recent.getOrInsertComputed(JSON.stringify(operation), () => {
       const rpc = element(BASE, "rpc", [operation], { attributes: [attribute("message-id", "")] });
       return XML_DECLARATION + encodable(() => writeXml(rpc, prefix));
     }),

@@ -1,7 +1,6 @@
 // Paths merged into one subtree filter (RFC 6241 section 6).
 import { entryId, type InstancePath, type Step } from "../../model/data/path.js";
 import type { Value } from "../../model/data/tree.js";
-import { cached } from "../../model/memo.js";
 import type { Model, SchemaNode } from "../../model/schema.js";
 import { typeOfValue } from "../../model/types/codec-of.js";
 import { element, type XmlElement } from "../../model/xml/element.js";
@@ -34,8 +33,7 @@ export function select(model: Model, paths: readonly InstancePath[]): Selection 
       // A content match on a leaf-list's value would hide the whole parent when it fails.
       const keys = node.kind === "list" ? step.keys : undefined;
       const id = keys ? entryId(keys) : EVERY;
-      const entries = selection.children.get(node) ?? new Map<string, Selection>();
-      selection.children.set(node, entries);
+      const entries = selection.children.getOrInsert(node, new Map<string, Selection>());
       selection = entries.get(id) ?? { node, keys, whole: false, children: new Map() };
       entries.set(id, selection);
     }
@@ -54,7 +52,9 @@ export function broaden(paths: readonly InstancePath[], limit = Infinity): reado
       .join("/");
   const named = new Map<string, Set<string>>();
   for (const path of paths)
-    path.forEach(({ keys }, depth) => keys && cached(named, listAt(path, depth), () => new Set()).add(entryId(keys)));
+    path.forEach(
+      ({ keys }, depth) => keys && named.getOrInsertComputed(listAt(path, depth), () => new Set()).add(entryId(keys)),
+    );
   return paths.map((path) =>
     path.map((step, depth) =>
       step.keys && named.get(listAt(path, depth))!.size > limit ? { member: step.member } : step,

@@ -1,5 +1,5 @@
 // Sending edits to a datastore that has no lock and, without YANG Patch, no transaction.
-import pRetry from "p-retry";
+import pRetry, { type RetryContext } from "p-retry";
 import { isSecret } from "../../model/annotations/secret.js";
 import { applyEdits } from "../../model/data/draft.js";
 import type { Edit } from "../../model/data/edit.js";
@@ -96,7 +96,7 @@ export class Write {
 
   /** IOS XE locks itself for a while after each write. To give up on that halfway would cost an undo. */
   #patiently(batch: Batch): Promise<DeviceError | undefined> {
-    const shouldRetry = (error: unknown): boolean =>
+    const shouldRetry = ({ error }: RetryContext): boolean =>
       this.#hasBegun && error instanceof DeviceError && error.kind === "busy";
     return pRetry(() => this.#attempt(batch), { ...BUSY_RETRIES, shouldRetry });
   }

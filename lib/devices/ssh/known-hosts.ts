@@ -106,7 +106,7 @@ function parse(text: string, file: string): KnownHostsFile {
     if (marker === "@revoked") revoked.push(key);
     if (marker) return;
     if (/[|*?!]/.test(hosts)) byPattern.push(key);
-    else for (const name of hosts.toLowerCase().split(",")) byName.set(name, [...(byName.get(name) ?? []), key]);
+    else for (const name of hosts.toLowerCase().split(",")) byName.getOrInsert(name, []).push(key);
   });
   return { byName, byPattern, revoked };
 }

@@ -42,8 +42,7 @@ function matcher(rule: Rule, roots: readonly string[], devices: number): (touch:
   const phrases = rule.names?.map(spaced);
   const keys = rule.keys && globs(rule.keys);
   const named = new Map<SchemaNode, boolean>();
-  const isNamed = (node: SchemaNode): boolean =>
-    named.get(node) ?? Boolean(named.set(node, hasName(node, phrases ?? [])).get(node));
+  const isNamed = (node: SchemaNode): boolean => named.getOrInsertComputed(node, () => hasName(node, phrases ?? []));
   return (touch) =>
     (rule.whole_tree
       ? touch.whole === true && isTopLevel(touch, roots)

@@ -1,5 +1,4 @@
 // A whole request against the models of all its devices. This is everything that can be checked offline.
-import { cached } from "../../model/memo.js";
 import { type IrError, irError, listNames, mergeErrors } from "../errors.js";
 import type { Fleet } from "../fleet.js";
 import { type Intent, intentsOf, type Request } from "../request/request.js";
@@ -21,7 +20,7 @@ function likeDevices(devices: readonly string[], fleet: Fleet): string[][] {
     const facts = fleet.facts.get(device);
     if (!facts) continue;
     const key = [facts.model, facts.readable, facts.writable].join(" ");
-    if (!groups.get(key)?.push(device)) groups.set(key, [device]);
+    groups.getOrInsert(key, []).push(device);
   }
   return [...groups.values()];
 }
@@ -104,7 +103,8 @@ export function bindRequest(request: Request, fleet: Fleet): Binding {
   const errors = [...request.errors];
   const warnings = [...disclosures(request)];
   const known = new Map<string, readonly string[]>();
-  const leftOut = (hash: string): readonly string[] => cached(known, hash, () => fleet.leftOut?.(hash) ?? []);
+  const leftOut = (hash: string): readonly string[] =>
+    known.getOrInsertComputed(hash, () => fleet.leftOut?.(hash) ?? []);
   const bound = new Map(
     intentsOf(request.operations).map((intent) => [intent, bindIntent(intent, fleet, errors, warnings, leftOut)]),
   );

@@ -46,8 +46,7 @@ function prefixes(path: InstancePath): string[] {
 /** Finds the parts that write at, above or below a path, without going through all of them. */
 function partFinder(parts: readonly Part[]): (path: InstancePath) => Part[] {
   const [at, below] = [new Map<string, Part[]>(), new Map<string, Part[]>()];
-  const add = (index: Map<string, Part[]>, text: string, part: Part): unknown =>
-    index.get(text)?.push(part) ?? index.set(text, [part]);
+  const add = (index: Map<string, Part[]>, text: string, part: Part): unknown => index.getOrInsert(text, []).push(part);
   for (const part of parts) {
     for (const path of part.written) {
       add(at, formatPath(path), part);

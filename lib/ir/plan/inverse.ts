@@ -74,7 +74,7 @@ export function planInverse(commits: readonly Commit[], fleet: Fleet, snapshot: 
       projected: seen.has(device),
     });
     seen.add(device);
-    if (!stages.get(unit.stage)?.push(work)) stages.set(unit.stage, [work]);
+    stages.getOrInsert(unit.stage, []).push(work);
   }
   for (const work of stages.values()) layout.addStage(work.reverse(), []);
   return errors;

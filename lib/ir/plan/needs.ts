@@ -23,7 +23,7 @@ export function datastoreFor(fleet: Fleet, device: string, together: readonly Bo
 export function byDevice(level: readonly Intent[], { bound }: Binding): Map<string, Bound[]> {
   const devices = new Map<string, Bound[]>();
   for (const [device, each] of level.flatMap((operation) => [...(bound.get(operation) ?? [])])) {
-    if (!devices.get(device)?.push(each)) devices.set(device, [each]);
+    devices.getOrInsert(device, []).push(each);
   }
   return devices;
 }

@@ -57,8 +57,7 @@ export class Planner {
 
   observed(operation: number, device: string): Observation {
     const key = `${operation} ${device}`;
-    const observation = this.observations.get(key) ?? { checks: new Map() };
-    this.observations.set(key, observation);
+    const observation = this.observations.getOrInsert(key, { checks: new Map() });
     return observation;
   }
 

@@ -2,7 +2,6 @@
 // the entries of a list that has no keys.
 import { type Data, memberOf, type Tree } from "../../model/data/tree.js";
 import { isSequence } from "../../model/data/walk.js";
-import { cached } from "../../model/memo.js";
 import type { Model } from "../../model/schema.js";
 import { DataNode } from "../../model/xpath/data-node.js";
 import { evaluate } from "../../model/xpath/evaluate.js";
@@ -37,7 +36,7 @@ export function filterByXPath(model: Model, tree: Tree, filter: Expr, at: string
   const selected = new Set(select(root, filter, at).map((node) => (node.isText && node.parent) || node));
   const leadsTo = new Map<DataNode, Set<DataNode>>();
   for (let node of selected)
-    for (; node.parent; node = node.parent) cached(leadsTo, node.parent, () => new Set()).add(node);
+    for (; node.parent; node = node.parent) leadsTo.getOrInsertComputed(node.parent, () => new Set()).add(node);
 
   function keep(node: DataNode): Data {
     if (selected.has(node)) return node.data;
@@ -46,7 +45,7 @@ export function filterByXPath(model: Model, tree: Tree, filter: Expr, at: string
     );
     for (const child of leadsTo.get(node) ?? []) {
       const { member } = child.schema;
-      if (isSequence(child.schema)) (cached(members, member, () => []) as Data[]).push(keep(child));
+      if (isSequence(child.schema)) (members.getOrInsert(member, []) as Data[]).push(keep(child));
       else members.set(member, keep(child));
     }
     return Object.fromEntries(members) as Tree;

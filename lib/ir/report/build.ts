@@ -87,7 +87,7 @@ function resultsOf(
 ): Map<number, [string, DeviceResult][]> {
   const results = new Map<number, [string, DeviceResult][]>();
   const add = (operation: number, device: string, result: DeviceResult): unknown =>
-    results.get(operation)?.push([device, result]) ?? results.set(operation, [[device, result]]);
+    results.getOrInsert(operation, []).push([device, result]);
   for (const entry of entries) {
     const { role, device, model, operations } = entry.unit;
     if (role === "call")

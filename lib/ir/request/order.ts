@@ -58,8 +58,7 @@ function byNumber(operations: readonly Operation[]): Operation[][] {
   const levels = new Map<number, Operation[]>();
   for (const operation of operations) {
     const order = Number(operation.ir.order ?? 0);
-    const level = levels.get(order) ?? [];
-    levels.set(order, level);
+    const level = levels.getOrInsert(order, []);
     level.push(operation);
   }
   return [...levels].sort(([a], [b]) => a - b).map(([, level]) => level);

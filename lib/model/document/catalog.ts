@@ -1,5 +1,4 @@
 // What a process must know of each Document in order to leave it unopened.
-import { cached } from "../memo.js";
 import type { ModuleInfo } from "../schema.js";
 import type { NaimDocument } from "./document.js";
 import { splitName } from "./schema-path.js";
@@ -74,7 +73,7 @@ export class Overlay {
     for (const { list, change, rest } of this.#descending.splice(0)) {
       const end = rest.indexOf("/", 1);
       const { module, name } = splitName(end < 0 ? rest.slice(1) : rest.slice(1, end), this.module);
-      const overlay = cached(below, `${module}:${name}`, () => new Overlay(module));
+      const overlay = below.getOrInsertComputed(`${module}:${name}`, () => new Overlay(module));
       if (end < 0) overlay[list].push(change);
       else overlay.#descending.push({ list, change, rest: rest.slice(end) });
     }

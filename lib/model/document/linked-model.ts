@@ -1,6 +1,5 @@
 // A Model over a set of Documents, each opened only when one of its nodes or typedefs is reached.
 import type { Annotation } from "../annotation.js";
-import { cached } from "../memo.js";
 import type { Model, ModuleInfo } from "../schema.js";
 import { type CatalogEntry, Overlay } from "./catalog.js";
 import { DocumentError, moduleOf, type NaimDocument, type Typedef } from "./document.js";
@@ -66,7 +65,7 @@ export class LinkedModel implements Model {
   }
 
   derivedIdentities(base: string): ReadonlySet<string> {
-    return cached(this.#derived, base, () => {
+    return this.#derived.getOrInsertComputed(base, () => {
       if (!this.#identities) {
         const { derived, disabled } = this.source.index?.identities() ?? indexIdentities(this);
         this.#identities = { derived: new Map(derived), disabled: new Set(disabled) };
@@ -79,7 +78,7 @@ export class LinkedModel implements Model {
   }
 
   constraintsNaming(name: string): readonly LinkedNode[] {
-    return cached(this.#naming, name, () => {
+    return this.#naming.getOrInsertComputed(name, () => {
       const index = (this.#constraints ??= this.source.index?.constraints() ?? indexConstraints(this));
       this.#constrained ??= new Map(index.names);
       return (this.#constrained.get(name) ?? []).flatMap((position) => this.#nodeAt(index, position) ?? []);
@@ -92,7 +91,7 @@ export class LinkedModel implements Model {
 
   #nodeAt(index: ConstraintIndex, position: number): LinkedNode | undefined {
     if (position < 0) return this.root;
-    return cached(this.#nodes, position, () => {
+    return this.#nodes.getOrInsertComputed(position, () => {
       const parent = this.#nodeAt(index, index.parents[position]!);
       const { module, name } = splitName(index.steps[position]!, parent?.module);
       return parent?.childrenIn(module).find((child) => child.name === name);
@@ -100,7 +99,7 @@ export class LinkedModel implements Model {
   }
 
   document(name: string): NaimDocument {
-    return cached(this.#documents, name, () => this.source.open(name));
+    return this.#documents.getOrInsertComputed(name, () => this.source.open(name));
   }
 
   #typedef(qualified: string): Typedef {
@@ -134,13 +133,13 @@ class RootNode extends LinkedNode {
     if (!index) return super.child(member);
     const holder = (this.#holders ??= new Map(index.topLevel.map((it) => [it.member, it.document]))).get(member);
     if (holder === undefined) return undefined;
-    return cached(this.#found, member, () =>
+    return this.#found.getOrInsertComputed(member, () =>
       flatten(this.#nodesOf(holder), undefined).find((it) => it.member === member),
     );
   }
 
   #nodesOf(name: string): readonly LinkedNode[] {
-    return cached(this.#byDocument, name, () => {
+    return this.#byDocument.getOrInsertComputed(name, () => {
       const document = this.model.document(name);
       return this.link(document, document.children);
     });

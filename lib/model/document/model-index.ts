@@ -1,5 +1,4 @@
 // Facts about a whole model. They are stored beside its Documents, so that no process needs to open them all.
-import { cached } from "../memo.js";
 import type { NodeKind } from "../schema.js";
 import { ownTypes } from "../types/yang-type.js";
 import { type DocumentItem, groupingOf, moduleOf, type NaimDocument, type NodeFacts } from "./document.js";
@@ -70,7 +69,7 @@ export function indexConstraints(model: LinkedModel): ConstraintIndex {
       const position = steps.push(formatStep(node, parent.module)) - 1;
       parents.push(parentPosition);
       for (const xpath of expressions) {
-        for (const name of xpath === ANY_NODE ? [ANY_NODE] : cached(tested, xpath, namesTested)) {
+        for (const name of xpath === ANY_NODE ? [ANY_NODE] : tested.getOrInsertComputed(xpath, namesTested)) {
           if (names.get(name)?.at(-1) !== position) append(names, name, position);
         }
       }
@@ -145,5 +144,5 @@ function namesTested(xpath: string): string[] {
 }
 
 function append<Value>(lists: Map<string, Value[]>, key: string, value: Value): void {
-  cached(lists, key, () => []).push(value);
+  lists.getOrInsert(key, []).push(value);
 }

@@ -1,5 +1,4 @@
 // The types whose values are names: boolean, enumeration, bits, identityref and empty (RFC 7950 sections 9.5 to 9.11).
-import { cached } from "../memo.js";
 import type { Model, SchemaNode } from "../schema.js";
 import { type Codec, isText, type Reading, Refusal, tokenOf } from "./codec.js";
 import type { YangType } from "./yang-type.js";
@@ -51,7 +50,7 @@ export function localName(name: string): string {
 export function identityrefCodec(type: Extract<YangType, { base: "identityref" }>, leaf: SchemaNode): Codec {
   const identities = new Set(identitiesOf(leaf.model, type.bases));
   const byName = new Map<string, string[]>();
-  for (const identity of identities) cached(byName, localName(identity), () => []).push(identity);
+  for (const identity of identities) byName.getOrInsert(localName(identity), []).push(identity);
   const refusal = new Refusal("is not one of the allowed identities", identities);
 
   function identify(token: string, reading: Reading): string | Refusal {

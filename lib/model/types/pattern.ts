@@ -1,6 +1,5 @@
 // Matches XSD patterns in one pass over the value. RegExp backtracks, so a hostile value could make it hang.
 // The automaton is built as values need it, which also makes repeat counts in the thousands cost nothing up front.
-import { cached } from "../memo.js";
 import { parsePattern, type Term } from "./pattern-syntax.js";
 
 /** What is left to match: a term, of which `done` parts or repeats are behind us, and then the rest. */
@@ -29,7 +28,7 @@ const automata = new Map<string, Automaton>();
 /** Whether all of `text` matches. Throws a SyntaxError for a bad pattern, and a RangeError if the work is too much. */
 export function matchesPattern(regex: string, text: string): boolean {
   if (automata.size > MOST_PATTERNS) automata.clear();
-  return cached(automata, regex, automatonOf).matches(text);
+  return automata.getOrInsertComputed(regex, automatonOf).matches(text);
 }
 
 function automatonOf(regex: string): Automaton {
@@ -81,7 +80,7 @@ class Automaton {
     }
     const accepts = reached.has(undefined);
     const ids = positions.map(({ id }) => id).sort((a, b) => a - b);
-    return cached(this.states, `${accepts} ${ids.join()}`, () => ({ positions, accepts, next: [] }));
+    return this.states.getOrInsertComputed(`${accepts} ${ids.join()}`, () => ({ positions, accepts, next: [] }));
   }
 
   private moves({ term, done, rest }: Position): (Position | undefined)[] {
@@ -98,8 +97,8 @@ class Automaton {
   }
 
   private position(term: Term, done: number, rest: Position | undefined): Position {
-    const known = cached(this.positions, term, () => new Map<string, Position>());
-    return cached(known, `${done} ${rest?.id}`, () => {
+    const known = this.positions.getOrInsertComputed(term, () => new Map<string, Position>());
+    return known.getOrInsertComputed(`${done} ${rest?.id}`, () => {
       this.remembered++;
       return { id: ++this.lastId, term, done, rest };
     });

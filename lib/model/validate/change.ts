@@ -4,7 +4,7 @@ import { applyEdits } from "../data/draft.js";
 import { formatPath, type InstancePath, uniquePaths } from "../data/path.js";
 import { getAt } from "../data/select.js";
 import type { Tree } from "../data/tree.js";
-import { cached, memo } from "../memo.js";
+import { memo } from "../memo.js";
 import type { Model, SchemaNode } from "../schema.js";
 import { ownTypes } from "../types/yang-type.js";
 import type { DataNode } from "../xpath/data-node.js";
@@ -122,8 +122,7 @@ const knownFailures = memo((_instance: DataNode) => new Map<Constraint, Set<stri
 
 /** The paths at which the constraint fails. */
 function failuresAt(instance: DataNode, constraint: Constraint): Set<string> {
-  return cached(
-    knownFailures(instance),
+  return knownFailures(instance).getOrInsertComputed(
     constraint,
     () => new Set(new Checker().check(constraint, instance).map(({ path }) => formatPath(path))),
   );

@@ -1,7 +1,7 @@
 // Checks JSON against the schema (RFC 7951) and gives it canonical names and values.
 import { explainMiss, resolveChild } from "../data/resolve.js";
 import { type Data, isTree, memberOf, type Tree, type Value } from "../data/tree.js";
-import { cached, memo } from "../memo.js";
+import { memo } from "../memo.js";
 import type { SchemaNode } from "../schema.js";
 import { codecOf } from "../types/codec-of.js";
 import { type Codec, lexical, type Reading, READINGS, Refusal } from "../types/codec.js";
@@ -129,7 +129,7 @@ class Decoder {
     }
     if (!isData(child))
       return this.report("unknown-element", `${name} is not data but a YANG ${child.kind}`, "a data node");
-    if (name === child.member) return cached(fieldOf(parent).children, name, () => fieldOf(child));
+    if (name === child.member) return fieldOf(parent).children.getOrInsertComputed(name, () => fieldOf(child));
     if (this.options.mode === "lenient" || name.includes(":")) return fieldOf(child);
     return this.report("unknown-element", `${name} needs its module name`, child.member);
   }

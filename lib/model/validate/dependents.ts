@@ -1,5 +1,5 @@
 // From a node to the constraints that look at it.
-import { cached, memo } from "../memo.js";
+import { memo } from "../memo.js";
 import type { Model, SchemaNode } from "../schema.js";
 import type { Reach } from "../xpath/reach.js";
 import { isData, lineageOf } from "../xpath/schema-tree.js";
@@ -24,7 +24,7 @@ const ownIndex = memo((carrier: SchemaNode) => indexOf([carrier]));
 const indexesByName = memo((_model: Model) => new Map<string, Index>());
 
 function indexNaming(model: Model, name: string): Index {
-  return cached(indexesByName(model), name, () =>
+  return indexesByName(model).getOrInsertComputed(name, () =>
     indexOf(model.constraintsNaming(name).flatMap((node) => (isChoiceOrCase(node) ? node.dataChildren : [node]))),
   );
 }
@@ -32,7 +32,7 @@ function indexNaming(model: Model, name: string): Index {
 function indexOf(carriers: readonly SchemaNode[]): Index {
   const index: Index = new Map();
   for (const constraint of carriers.filter((node) => node.config && isData(node)).flatMap(constraintsOf)) {
-    for (const reach of constraint.reaches()) cached(index, reach.node, () => []).push({ ...reach, constraint });
+    for (const reach of constraint.reaches()) index.getOrInsert(reach.node, []).push({ ...reach, constraint });
   }
   return index;
 }

@@ -1,6 +1,6 @@
 // Which constraints a write to one schema node can affect, and what judging them takes. Worked out once per node.
 import { rivalsOf } from "../data/cases.js";
-import { cached, memo } from "../memo.js";
+import { memo } from "../memo.js";
 import type { SchemaNode } from "../schema.js";
 import { casesOf, isKey, lineageOf } from "../xpath/schema-tree.js";
 import { conditionsOf, mayBeImplied } from "./accessible-tree.js";
@@ -99,11 +99,9 @@ class Planner {
 
   private schedule(constraint: Constraint, depth: number): Reads {
     const shared = sharedSteps(constraint.context, depth);
-    return cached(
-      cached(this.jobs, constraint, () => new Map<number, Reads>()),
-      shared,
-      () => new Reads(this.target).forConstraint(constraint, shared),
-    );
+    return this.jobs
+      .getOrInsertComputed(constraint, () => new Map<number, Reads>())
+      .getOrInsertComputed(shared, () => new Reads(this.target).forConstraint(constraint, shared));
   }
 
   /** The node's parent or case has come: the node may now be demanded, or exist by default. */

@@ -1,6 +1,5 @@
 // What must be known of the configuration to evaluate a constraint as the device would.
 import { isSequence } from "../data/walk.js";
-import { cached } from "../memo.js";
 import type { SchemaNode } from "../schema.js";
 import type { Reach } from "../xpath/reach.js";
 import { casesOf, lineageOf } from "../xpath/schema-tree.js";
@@ -25,7 +24,7 @@ export class Regions implements Iterable<Region> {
 
   /** False if it was there already. */
   add(node: SchemaNode, shared: number): boolean {
-    const depths = cached(this.depths, node, () => new Set<number>());
+    const depths = this.depths.getOrInsertComputed(node, () => new Set<number>());
     if (depths.has(shared)) return false;
     depths.add(shared);
     this.regions.push({ node, shared });

@@ -2,7 +2,7 @@
 import { formatPath, type InstancePath, nodeAt } from "../data/path.js";
 import { getAt } from "../data/select.js";
 import type { Tree } from "../data/tree.js";
-import { cached, memo } from "../memo.js";
+import { memo } from "../memo.js";
 import type { Model, SchemaNode } from "../schema.js";
 import { lineageOf } from "../xpath/schema-tree.js";
 import type { Constraint } from "./constraint.js";
@@ -55,7 +55,7 @@ function byDepth<Source extends { shared: number }, Item>(
 ): (sources: readonly Source[]) => ByDepth<Item> {
   return memo((sources) => {
     const groups = new Map<number, Item[]>();
-    for (const source of sources) cached(groups, source.shared, () => []).push(itemOf(source));
+    for (const source of sources) groups.getOrInsert(source.shared, []).push(itemOf(source));
     return groups;
   });
 }
@@ -70,9 +70,9 @@ class Scopes<Item> {
   add(path: InstancePath, items: ByDepth<Item>): void {
     for (const [depth, group] of items) {
       const scope = path.slice(0, depth);
-      cached(this.scopes, formatPath(scope), () => ({ path: scope, groups: new Set<readonly Item[]>() })).groups.add(
-        group,
-      );
+      this.scopes
+        .getOrInsertComputed(formatPath(scope), () => ({ path: scope, groups: new Set<readonly Item[]>() }))
+        .groups.add(group);
     }
   }
 

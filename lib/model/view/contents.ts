@@ -1,5 +1,5 @@
 // The views that lead to nodes: a device's and a module's.
-import { cached, memo } from "../memo.js";
+import { memo } from "../memo.js";
 import type { Model, ModuleInfo, SchemaNode } from "../schema.js";
 import { isOperation } from "./field.js";
 import { fitFields, paginate } from "./fit.js";
@@ -85,7 +85,7 @@ function findAdditions(model: Model): Map<string, SchemaNode[]> {
   const found = new Map<string, SchemaNode[]>();
   const visit = (parent: SchemaNode): void => {
     for (const node of parent.dataChildren) {
-      if (node.module !== parent.module) cached(found, node.module, () => []).push(node);
+      if (node.module !== parent.module) found.getOrInsert(node.module, []).push(node);
       visit(node);
     }
   };

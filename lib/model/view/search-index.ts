@@ -1,5 +1,5 @@
 // A model's nodes as columns of numbers. Big models repeat few texts many times, so each text is indexed once.
-import { cached, memo } from "../memo.js";
+import { memo } from "../memo.js";
 import type { Model, SchemaNode } from "../schema.js";
 import { localName } from "../types/named.js";
 import { ownTypes, type YangType } from "../types/yang-type.js";
@@ -23,7 +23,7 @@ export class Column {
     if (id === undefined) {
       const words = wordsOf(text);
       this.ids.set(text, (id = this.words.push(words) - 1));
-      for (const word of new Set(this.expand(words))) cached(this.textsWith, word, () => []).push(id);
+      for (const word of new Set(this.expand(words))) this.textsWith.getOrInsert(word, []).push(id);
     }
     this.ofNode.push(id);
   }

@@ -1,5 +1,4 @@
 // A model comes from a device, so its text must stay text: it may not add links, HTML or structure to a view.
-import { cached } from "../memo.js";
 
 const UNSEEN = /[\s\p{Cc}\p{Cf}]+/gu;
 const MARKUP = /[\\`*~[<]|&(?=#?\w+;)|(?<![\p{L}\d])_|_(?![\p{L}\d])|:(?=\/\/)|(?<=\bwww)\./gu;
@@ -69,5 +68,8 @@ const costs = new Map<string, number>();
 export function tokenCost(text: string): number {
   // Fitting a view weighs the same lines many times.
   if (costs.size > MOST_REMEMBERED) costs.clear();
-  return cached(costs, text, () => (text.match(TOKEN)?.length ?? 0) + Buffer.byteLength(text) - text.length);
+  return costs.getOrInsertComputed(
+    text,
+    () => (text.match(TOKEN)?.length ?? 0) + Buffer.byteLength(text) - text.length,
+  );
 }

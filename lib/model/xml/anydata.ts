@@ -1,7 +1,6 @@
 // Content with no schema: anydata, anyxml, and nodes that a device has beyond its YANG.
 // It is plain JSON where that loses nothing (RFC 7951 section 5.5), and otherwise `{"@xml": text}`.
 import { isTree, type Data, type Tree } from "../data/tree.js";
-import { cached } from "../memo.js";
 import type { Model } from "../schema.js";
 import { declare, element, LOSSY, prefixesUsedIn, XmlError, type XmlElement } from "./element.js";
 import { readXml } from "./read.js";
@@ -38,7 +37,7 @@ function toJson(model: Model, each: XmlElement): Data {
   const groups = new Map<string, Data[]>();
   for (const child of each.children) {
     const member = looseMember(model, each.namespace, child);
-    cached(groups, member, () => []).push(toJson(model, child));
+    groups.getOrInsert(member, []).push(toJson(model, child));
   }
   return Object.fromEntries([...groups].map(([member, all]) => [member, all.length === 1 ? all[0] : all])) as Tree;
 }

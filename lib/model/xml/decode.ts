@@ -1,6 +1,5 @@
 // XML elements to canonical RFC 7951 trees. A read never fails on what a device has beyond its YANG.
 import type { Data, Tree } from "../data/tree.js";
-import { cached } from "../memo.js";
 import type { SchemaNode } from "../schema.js";
 import { decodeLoose, looseMember } from "./anydata.js";
 import { decodeValue } from "./decode-value.js";
@@ -29,7 +28,7 @@ function* decodeChildren(parent: SchemaNode, elements: readonly XmlElement[], pa
   const groups = new Map<SchemaNode | string, XmlElement[]>();
   for (const child of elements) {
     const key = schemaChild(parent, child) ?? looseMember(parent.model, namespaceOf(parent), child);
-    cached(groups, key, () => []).push(child);
+    groups.getOrInsert(key, []).push(child);
     if (pace.isTimeToPause()) yield;
   }
   const tree: Record<string, Data> = {};
@@ -71,7 +70,7 @@ function* decodeList(node: SchemaNode, group: readonly XmlElement[], pace: Pace)
     const keys = node.keys.map((key) => tree[key]);
     const id = keys.length > 0 && !keys.includes(undefined) ? JSON.stringify(keys) : undefined;
     const first = id === undefined ? undefined : firstAt.get(id);
-    if (first !== undefined) cached(repeated, first, () => [parts[first]!]).push(each);
+    if (first !== undefined) repeated.getOrInsertComputed(first, () => [parts[first]!]).push(each);
     else {
       if (id !== undefined) firstAt.set(id, trees.length);
       trees.push(tree);

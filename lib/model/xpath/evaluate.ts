@@ -1,7 +1,7 @@
 // Evaluates XPath 1.0 on a data tree.
 import type { InstancePath } from "../data/path.js";
 import type { Tree } from "../data/tree.js";
-import { cached, memo } from "../memo.js";
+import { memo } from "../memo.js";
 import type { Expression, Model, SchemaNode } from "../schema.js";
 import { along } from "./axes.js";
 import { DataNode, inDocumentOrder } from "./data-node.js";
@@ -161,11 +161,11 @@ const indexesOf = memo((_candidates: NodeSet) => new Map<Expr, Map<string, numbe
 
 /** The candidates that may pass the lookup's predicate, in their order. */
 function lookUp(candidates: NodeSet, { key, value }: Lookup, current: DataNode): NodeSet {
-  const index = cached(indexesOf(candidates), key, () => {
+  const index = indexesOf(candidates).getOrInsertComputed(key, () => {
     const places = new Map<string, number[]>();
     candidates.forEach((candidate, place) => {
       for (const text of (evaluate(key, candidate) as NodeSet).flatMap(spellingsOf))
-        cached(places, text, () => []).push(place);
+        places.getOrInsert(text, []).push(place);
     });
     return places;
   });

@@ -1,6 +1,6 @@
 // The four types of XPath 1.0: their conversions (section 4) and comparisons (section 3.4).
 import type { Value } from "../data/tree.js";
-import { cached, memo } from "../memo.js";
+import { memo } from "../memo.js";
 import { typeOfValue } from "../types/codec-of.js";
 import { localName } from "../types/named.js";
 import type { YangType } from "../types/yang-type.js";
@@ -45,7 +45,7 @@ export function spellingsOf(node: DataNode): string[] {
 
 const byText = memo((nodes: NodeSet) => {
   const index = new Map<string, DataNode[]>();
-  for (const node of nodes) cached(index, node.text, () => []).push(node);
+  for (const node of nodes) index.getOrInsert(node.text, []).push(node);
   return index;
 });
 

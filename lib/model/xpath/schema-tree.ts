@@ -1,5 +1,5 @@
 // The schema as XPath sees it: no choices or cases, and an operation's parameters directly under the operation.
-import { cached, memo } from "../memo.js";
+import { memo } from "../memo.js";
 import type { Model, SchemaNode } from "../schema.js";
 import { parseXPath } from "./parse.js";
 import { type Expr, XPathError } from "./syntax.js";
@@ -8,7 +8,7 @@ const parsedIn = memo((_model: Model) => new Map<string, Expr | XPathError>());
 
 /** A must, when or path of `carrier`, parsed once however many nodes share it. */
 export function expressionOf(carrier: SchemaNode, text: string, writtenIn = carrier.module): Expr | XPathError {
-  return cached(parsedIn(carrier.model), `${carrier.module} ${writtenIn} ${text}`, () => {
+  return parsedIn(carrier.model).getOrInsertComputed(`${carrier.module} ${writtenIn} ${text}`, () => {
     try {
       return parseXPath(text, (prefix) => prefix || carrier.module, writtenIn);
     } catch (error) {

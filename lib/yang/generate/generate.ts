@@ -1,6 +1,5 @@
 // NAIM Documents to YANG 1.1 that compiles back to the same model. Annotations have no place in YANG.
 import { type Deviation, moduleOf, type NaimDocument } from "../../model/document/document.js";
-import { cached } from "../../model/memo.js";
 import type { YangSource } from "../statement.js";
 import { Imports, type KnownNames } from "./imports.js";
 import { described, NodeWriter } from "./nodes.js";
@@ -17,7 +16,7 @@ export function generateYang(documents: readonly NaimDocument[]): YangSource[] {
     const imports = new Imports(document, known);
     const nodes = new NodeWriter(
       imports,
-      cached(groupingNames, moduleOf(document), () => new Set()),
+      groupingNames.getOrInsertComputed(moduleOf(document), () => new Set()),
     );
     const body = [...definitions(document, imports, nodes), ...tree(document, imports, nodes)];
     const submodules = documents.filter(({ belongsTo }) => belongsTo === document.name).map(({ name }) => name);

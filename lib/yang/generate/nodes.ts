@@ -1,7 +1,6 @@
 // A Document's nodes and types as YANG statements.
 import type { Described, DocumentItem, DocumentNode, NaimDocument } from "../../model/document/document.js";
 import type { ExtensionUse, Properties, TypeUse } from "../../model/document/document.js";
-import { cached } from "../../model/memo.js";
 import type { Expression } from "../../model/schema.js";
 import { WRITTEN_IN } from "../qualify.js";
 import { freeName, type Imports } from "./imports.js";
@@ -136,6 +135,6 @@ export class NodeWriter {
   }
 
   #groupingName(name: string): string {
-    return cached(this.#groupingNames, name, () => freeName(name, this.takenNames));
+    return this.#groupingNames.getOrInsertComputed(name, () => freeName(name, this.takenNames));
   }
 }
