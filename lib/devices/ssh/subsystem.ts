@@ -18,9 +18,10 @@ export async function openSubsystem(device: Device, gate: LoginGate): Promise<Tr
       username: target.username!,
       write(bytes) {
         // ssh2 writes a packet in three pieces, and with no-delay each would be a TCP segment.
+        // Devices that are ready together are written to together, which keeps the processor's caches warm.
         socket.cork();
         channel.write(bytes);
-        socket.uncork();
+        process.nextTick(() => socket.uncork());
       },
       listen(onData, onEnd) {
         const closed = (): void => onEnd("the device closed the connection");
