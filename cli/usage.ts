@@ -1,8 +1,4 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { UserError } from "../lib/config/user-error.js";
-
-/** Exit status 2: the command line itself must change. */
-export class UsageError extends UserError {}
 
 /** Adds examples to a command's help. */
 export function withExamples(command: Command, ...examples: string[]): Command {

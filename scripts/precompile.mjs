@@ -15,7 +15,14 @@ for (const name of readdirSync(dist, { recursive: true })) {
   const { validate } = await import(pathToFileURL(file).href);
   if (!validate.source) continue;
   const code = standaloneCode(new Ajv({ code: { source: true, esm: true } }), validate);
-  writeFileSync(file, withImports(code));
+  writeFileSync(file, withImports(compiledAtOnce(code)));
+}
+
+/** V8 compiles a function in parentheses with its module, and only then does the compile cache keep it. */
+function compiledAtOnce(code) {
+  const [, exports, data, name, rest] =
+    /^"use strict";(export .*?default \w+;)(.*?)function (validate\d+)(\(.*)$/s.exec(code);
+  return `${data}const ${name} = (function ${name}${rest});${exports}`;
 }
 
 /** Ajv loads its helpers with `require`, even in an ES module. */

@@ -1,8 +1,9 @@
 import { renameSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import { UsageError } from "../../lib/config/user-error.js";
 import { globalOptions, print } from "../output.js";
-import { UsageError, withExamples } from "../usage.js";
+import { withExamples } from "../usage.js";
 
 const COLUMNS = ["host", "port", "username", "key_file", "known_hosts"] as const;
 const MOST_DEVICES = 5000;

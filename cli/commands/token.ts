@@ -1,6 +1,7 @@
 import type { Command } from "commander";
+import { UsageError } from "../../lib/config/user-error.js";
 import { globalOptions, print } from "../output.js";
-import { collect, UsageError, withExamples } from "../usage.js";
+import { collect, withExamples } from "../usage.js";
 
 async function makeToken(principal: string, options: { role?: string[] }, command: Command): Promise<void> {
   const [{ findConfig, loadConfig }, { name }, { hashOf, newToken }, { stringify }] = await Promise.all([

@@ -7,7 +7,7 @@ import type { Synced } from "../../lib/client/models.js";
 import type { DeviceSettings } from "../../lib/config/device-settings.js";
 import { typedSetting } from "../../lib/config/included/listed.js";
 import { readText } from "../../lib/config/read-file.js";
-import { UserError } from "../../lib/config/user-error.js";
+import { UsageError, UserError } from "../../lib/config/user-error.js";
 import { withClient } from "../connect.js";
 import { draftConfig, editConfig, replaceFile, sectionOf } from "../setup/edit-config.js";
 import {
@@ -20,7 +20,6 @@ import {
 } from "../setup/login.js";
 import { ask, canAsk } from "../terminal/ask.js";
 import { printLines } from "../terminal/lines.js";
-import { UsageError } from "../usage.js";
 import { syncLines, syncLive } from "./sync.js";
 import { type Trust, trustDevices, trustLine, type TrustOptions } from "./trust.js";
 

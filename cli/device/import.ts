@@ -8,13 +8,12 @@ import { absolutePath } from "../../lib/config/paths.js";
 import { parseData } from "../../lib/config/parse-data.js";
 import { readText } from "../../lib/config/read-file.js";
 import type { Settings } from "../../lib/config/schema.js";
-import { UserError } from "../../lib/config/user-error.js";
+import { UsageError, UserError } from "../../lib/config/user-error.js";
 import { count } from "../../lib/ir/report/report.js";
 import { globalOptions } from "../output.js";
 import { editConfig, pathFrom, replaceFile, sectionOf } from "../setup/edit-config.js";
 import { paint, printLines } from "../terminal/lines.js";
 import { live } from "../terminal/live.js";
-import { UsageError } from "../usage.js";
 import { fetchDevices, inventoryOf, NETBOX_MARK } from "./netbox.js";
 
 export interface ImportOptions {

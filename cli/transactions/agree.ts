@@ -1,6 +1,6 @@
 // A person agrees to what was on the screen, so that is compared with what is about to happen, and with what did.
 import { isDeepStrictEqual } from "node:util";
-import { UserError } from "../../lib/config/user-error.js";
+import { UsageError, UserError } from "../../lib/config/user-error.js";
 import { listNames } from "../../lib/ir/errors.js";
 import type { Preview } from "../../lib/ir/report/preview.js";
 import type { Delta } from "../../lib/ir/report/report.js";
@@ -8,7 +8,6 @@ import { reportLines } from "../render/report.js";
 import { canAsk, confirm } from "../terminal/ask.js";
 import { paint, write } from "../terminal/lines.js";
 import { live } from "../terminal/live.js";
-import { UsageError } from "../usage.js";
 
 export function requireSomeoneToAsk(command: string): void {
   if (!canAsk()) throw new UsageError(`"naim ${command}" asks first, and standard input is not a terminal. Add --yes.`);

@@ -1,11 +1,11 @@
 // `naim list` and `naim show`.
 import type { Command } from "commander";
+import { UsageError } from "../../lib/config/user-error.js";
 import { STATUSES, type Status } from "../../lib/ir/report/report.js";
 import { withClient } from "../connect.js";
 import { statusWord } from "../render/report.js";
 import { shortTime } from "../render/time.js";
 import { printLines, table } from "../terminal/lines.js";
-import { UsageError } from "../usage.js";
 import { conclude, follow } from "./follow.js";
 
 export function list({ limit, status }: { limit: number; status?: Status }, command: Command): Promise<void> {

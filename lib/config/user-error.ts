@@ -8,3 +8,6 @@ export class UserError extends Error {
 export function isExposed(error: unknown): error is Error {
   return error instanceof Error && "expose" in error && error.expose === true;
 }
+
+/** Exit status 2: the command line itself must change. */
+export class UsageError extends UserError {}
