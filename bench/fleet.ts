@@ -3,8 +3,8 @@ import { atMost, medianOf, memoryOf, ms, row } from "./measure.js";
 import { describeEth0, type Stand } from "./stand.js";
 
 const ROUND_TRIP_MS = 50;
-/** Read; lock, read, edit, commit, read back; confirm, read back, unlock. */
-const ROUND_TRIPS = 9;
+/** Read; lock, read, edit, commit, read back; confirm, read back, unlock. The saga's further checks come on top. */
+const BARE_ROUND_TRIPS = 9;
 
 export async function fleet(stand: Stand): Promise<void> {
   const lab = await stand.startLab({ count: 1000 });
@@ -20,13 +20,19 @@ export async function fleet(stand: Stand): Promise<void> {
 
   for (const name of names.slice(0, 50)) lab.devices[name]?.setLatency(ROUND_TRIP_MS);
   const distant = await change(50);
-  const floor = ROUND_TRIPS * ROUND_TRIP_MS;
-  row(
-    "50 lab devices behind a 50 ms round trip",
-    ms(distant),
-    `${ROUND_TRIPS} round trips: ${ms(floor)}`,
-    atMost(distant / floor, 1.5),
-  );
+  const log = lab.devices[names[0] ?? ""]?.log ?? [];
+  log.length = 0;
+  await stand.execute(describeEth0(names.slice(0, 50)));
+  for (const trips of [log.length, BARE_ROUND_TRIPS]) {
+    const floor = trips * ROUND_TRIP_MS;
+    const what = trips === BARE_ROUND_TRIPS ? "of a bare change" : "that the saga makes";
+    row(
+      "50 lab devices behind a 50 ms round trip",
+      ms(distant),
+      `the ${trips} round trips ${what}: ${ms(floor)}`,
+      atMost(distant / floor, 1.5),
+    );
+  }
 }
 
 export function manyInterfaces(count: number): {

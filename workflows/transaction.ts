@@ -44,6 +44,8 @@ const MOST_SUMMARY = 120;
 class Saga {
   readonly board = new Board();
   readonly gates: Gates;
+  /** The start of a stage that the plan activity has begun: its time limit counts from there. */
+  private begun: number | undefined;
 
   constructor(private readonly key: string) {
     this.gates = new Gates(key, this.board);
@@ -79,7 +81,8 @@ class Saga {
     stage: number,
     { batches, allowance }: Pick<StageOutline, "batches" | "allowance">,
   ): (name: Step) => Promise<Outcome> {
-    const since = Date.now();
+    const since = this.begun ?? Date.now();
+    this.begun = undefined;
     return async (name) => {
       const outcomes = await Promise.all(
         Array.from({ length: batches }, (_, batch) =>
@@ -135,7 +138,8 @@ class Saga {
     if (workflowInfo().continueAsNewSuggested) await continueAsNew<typeof transaction>(input);
   }
 
-  async run({ outline, stage: first, undoing, caption }: Progress): Promise<void> {
+  async run({ outline, stage: first, undoing, caption, since }: Progress): Promise<void> {
+    this.begun = since;
     this.board.caption = caption ?? this.board.caption;
     let index = first;
     if (!undoing) {

@@ -62,7 +62,8 @@ async function refuse(
   await conclude(dependencies, transaction, unplanned(transaction.id, steps, mergeErrors(errors), warnings), {
     reusable: errors.some(wasInvalid),
   });
-  return FINISH;
+  // The refusal is void if another attempt has stored a plan, and may have begun on it. The next round finds that.
+  return (await dependencies.store.transactions.plan(transaction.key)) ? { next: "queue" } : FINISH;
 }
 
 async function keep(

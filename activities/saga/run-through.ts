@@ -4,14 +4,18 @@
 import { type Entry, UNTOUCHED } from "../../lib/ir/journal.js";
 import { type ForwardStep, type Outcome, type Planning, stepsOf, type Task } from "../../lib/ir/messages.js";
 import type { Dependencies } from "../dependencies.js";
-import { measured } from "../heartbeat.js";
+import { currentFence, measured } from "../heartbeat.js";
 import { runsOf } from "./batch.js";
 import { finish } from "./finish.js";
 import { goForward } from "./forward.js";
 import type { Planned } from "./plan.js";
 
-/** Past this, nobody notices what activities cost, and Temporal's UI should show them. */
-const QUICK_MS = 1000;
+/**
+ * No step begins later than this after the activity was scheduled. Temporal gives up on an attempt only after twice as
+ * long, so a plan that runs through is stored before another attempt can look for it. And by then nobody notices what
+ * activities cost.
+ */
+const QUICK_MS = 2000;
 
 export async function runThrough(
   dependencies: Dependencies,
@@ -26,15 +30,14 @@ export async function runThrough(
   let entries: readonly Entry[] = units.map((unit) => ({ unit, journal: UNTOUCHED }));
   const run = (name: ForwardStep): Promise<Outcome> =>
     goForward(dependencies, name, task, (terms) => (entries = runsOf(dependencies, key, entries, terms)));
-  let isSlow = false;
-  const timer = setTimeout(() => {
-    isSlow = true;
-    if (progress.caption) dependencies.showUnderWay(key, progress.caption);
-  }, QUICK_MS);
+  const timeLeft = (): number => currentFence() + QUICK_MS - Date.now();
+  const { caption } = progress;
+  const timer = caption && setTimeout(() => dependencies.showUnderWay(key, caption), Math.max(0, timeLeft()));
   try {
     for (const name of [...stepsOf(stage), ...(saves > 0 ? ["save" as const] : [])]) {
-      const outcome = isSlow ? undefined : await measured(name, () => run(name));
-      if (outcome !== "done") return { next: "run", progress: { ...progress, undoing: outcome === "failed" } };
+      const outcome = timeLeft() > 0 ? await measured(name, () => run(name)) : undefined;
+      if (outcome !== "done")
+        return { next: "run", progress: { ...progress, since: task.since, undoing: outcome === "failed" } };
     }
   } finally {
     clearTimeout(timer);

@@ -9,7 +9,7 @@ const SQLITE_BUSY = 5;
 export function tryLock(file: string): (() => void) | undefined {
   const database = new DatabaseSync(file);
   try {
-    database.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
+    database.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
   } catch (error) {
     database.close();
     if ((error as { errcode?: number }).errcode === SQLITE_BUSY) return undefined;

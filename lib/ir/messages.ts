@@ -57,6 +57,8 @@ export interface Ending {
 
 /** Where a saga stands. It is all that a workflow needs to continue as new. */
 export interface Progress {
+  /** When the stage began, if it has. */
+  readonly since?: number;
   readonly outline: Outline;
   readonly stage: number;
   readonly undoing: boolean;

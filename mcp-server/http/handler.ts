@@ -41,7 +41,7 @@ async function serveMcp(
   if (request.method !== "POST") throw new Refusal(405, "This server keeps no sessions. Use POST.", { Allow: "POST" });
   const limit = { maxRequestBodySize: MOST_MESSAGE_BYTES };
   const handler = createMcpHandler(() => createServer(service, () => caller), limit);
-  await toNodeHandler(handler, limit)(request, response);
+  await toNodeHandler(handler, { ...limit, onerror: ({ stack }) => service.log(`naim: ${stack}`) })(request, response);
 }
 
 function refusalOf(error: unknown, { log }: Service): Refusal {

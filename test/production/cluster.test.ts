@@ -104,11 +104,11 @@ describe.runIf(needs("postgresql"))("two workers and two HTTP servers", { timeou
     const release = await held;
     // Devices commit side by side, so r2 may be ahead of the others.
     await soon(() => expect(devices.map(({ pending }) => pending)).toEqual([true, true, true]));
+    // A quicker step would go on to the confirm.
+    await sleep(2000);
     leaving.child.kill("SIGTERM");
     await soon(async () => expect((await leaving.get("/readyz")).status).toBe(503));
     expect((await leaving.get("/healthz")).status).toBe(200);
-    // A quicker step would go on to the confirm.
-    await sleep(1000);
     release();
     expect(await leaving.exited).toEqual([0, null]);
     await soon(() => expect(devices.flatMap(({ sessions }) => sessions)).toEqual([]));

@@ -36,7 +36,7 @@ test("a change with a lapse and a save", async () => {
 test("a small change that runs through, and one that is too slow for that", async () => {
   const [r1] = await rig.freshLab();
   await record("quick", await run(describeEth0("r1", "quick")), "success");
-  r1!.inject({ on: "commit", do: () => sleep(1500) });
+  r1!.inject({ on: "commit", do: () => sleep(2500) });
   await record("slow", await run(describeEth0("r1", "slow")), "success");
 });
 

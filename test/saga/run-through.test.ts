@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { defineQuery } from "@temporalio/workflow";
 import { expect, test } from "vitest";
 import { UNDER_WAY_SIGNAL } from "../../lib/ir/messages.js";
-import { describeEth0, eventually, iface, useRig } from "../support/rig.js";
+import { describeEth0, eventually, hold, iface, useRig } from "../support/rig.js";
 import { historiesOf, withTemporal } from "../support/temporal.js";
 
 const rig = useRig();
@@ -38,7 +38,7 @@ test("a small change is made, verified and saved in one activity", async () => {
 
 test("the workflow goes on with a slow one, and nothing is written twice", async () => {
   const [r1] = await rig.freshLab();
-  r1!.inject({ on: "commit", do: () => sleep(1200) });
+  r1!.inject({ on: "commit", do: () => sleep(2100) });
   const edits = r1!.inject({ on: "edit-config", times: 9, do: () => {} });
   expect(await run(describeEth0("r1", "slow"))).toEqual({
     status: "success",
@@ -46,6 +46,30 @@ test("the workflow goes on with a slow one, and nothing is written twice", async
   });
   expect([r1!.get(DESCRIPTION), edits.fired]).toEqual(["slow", 1]);
   await rig.expectClean();
+});
+
+test("a plan that took long is left to the workflow, so one that was terminated meanwhile writes nothing", async () => {
+  const [r1] = await rig.freshLab();
+  await rig.client.sync(["r1"]);
+  const edits = r1!.inject({ on: "edit-config", do: () => {} });
+  const held = hold(r1!, "get-config");
+  const { transaction_id } = await rig.client.execute(describeEth0("r1", "late"), { seconds: 0 });
+  const release = await held;
+  await sleep(2100);
+  await withTemporal(rig, ({ workflow }) => workflow.getHandle(transaction_id).terminate());
+  release();
+  expect([(await rig.client.report(transaction_id, {})).status, edits.fired]).toEqual(["cancelled", 0]);
+});
+
+test("the default time limit does not start again when the workflow takes over", async () => {
+  const [r1] = await rig.freshLab({}, { saga: { timeout: 4 } });
+  await rig.client.sync(["r1"]);
+  const before = r1!.get(DESCRIPTION);
+  r1!.inject({ on: "commit", do: () => sleep(3000) });
+  const constraints = [{ check: { [`${iface("eth0")}/oper-status`]: "up" }, at: "after" }];
+  r1!.inject({ on: ({ xml }) => xml.includes("oper-status"), do: () => sleep(2000) });
+  const { errors } = await rig.client.execute(describeEth0("r1", "overdue", { constraints }));
+  expect([errors[0]?.error_type, r1!.get(DESCRIPTION)]).toEqual(["timeout", before]);
 });
 
 test("the workflow undoes one that fails", async () => {
@@ -59,9 +83,7 @@ test("the workflow undoes one that fails", async () => {
 
 test("the UI shows the delta of one that hangs, and a malformed signal does no harm", async () => {
   const [r1] = await rig.freshLab();
-  const held = new Promise<() => void>((hold) =>
-    r1!.inject({ on: "commit", do: () => new Promise<void>((release) => hold(release)) }),
-  );
+  const held = hold(r1!, "commit");
   const { transaction_id } = await rig.client.execute(describeEth0("r1", "hanging"), { seconds: 0 });
   const release = await held;
   await withTemporal(rig, async ({ workflow }) => {

@@ -43,8 +43,7 @@ export class AnsibleTree {
   constructor(private readonly file: string) {}
 
   group(name: string): Group {
-    const group = this.groups.getOrInsert(name, { parents: new Set(name === "all" ? [] : ["all"]), variables: {} });
-    return group;
+    return this.groups.getOrInsert(name, { parents: new Set(name === "all" ? [] : ["all"]), variables: {} });
   }
 
   /** `pattern` may have ranges and a port: `edge[01:12]:830`. */

@@ -57,8 +57,7 @@ export class Planner {
 
   observed(operation: number, device: string): Observation {
     const key = `${operation} ${device}`;
-    const observation = this.observations.getOrInsert(key, { checks: new Map() });
-    return observation;
+    return this.observations.getOrInsert(key, { checks: new Map() });
   }
 
   private onDevice<T>(device: string, step: (findings: Findings) => T): T | undefined {
