@@ -59,11 +59,11 @@ async function refuse(
   steps: Plan["steps"],
   { errors, warnings }: Draft,
 ): Promise<Planning> {
-  await conclude(dependencies, transaction, unplanned(transaction.id, steps, mergeErrors(errors), warnings), {
-    reusable: errors.some(wasInvalid),
-  });
   // The refusal is void if another attempt has stored a plan, and may have begun on it. The next round finds that.
-  return (await dependencies.store.transactions.plan(transaction.key)) ? { next: "queue" } : FINISH;
+  const isVoid = async (): Promise<boolean> => Boolean(await dependencies.store.transactions.plan(transaction.key));
+  const report = unplanned(transaction.id, steps, mergeErrors(errors), warnings);
+  if (!(await isVoid())) await conclude(dependencies, transaction, report, { reusable: errors.some(wasInvalid) });
+  return (await isVoid()) ? { next: "queue" } : FINISH;
 }
 
 async function keep(
