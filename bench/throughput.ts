@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { fileURLToPath } from "node:url";
 import { Client, Connection } from "@temporalio/client";
 import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
-import { atLeast, memoryOf, row, timed } from "./measure.js";
+import { atLeast, median, memoryOf, row, timed } from "./measure.js";
 import { describeEth0, type Stand } from "./stand.js";
 
 const AT_ONCE = 32;
@@ -63,10 +63,11 @@ export async function memory(stand: Stand): Promise<void> {
   const job = await prepare(stand, { access: { writes_per_minute: { principal: 1e6, device: 1e6 } } });
   const { pid } = (await stand.engine()).worker;
   const sizes = [];
-  for (let part = 0; part < 5; part++) sizes.push(await rate(63, job).then(() => memoryOf(pid)));
-  const [first = 0, last = 0] = [sizes[0], sizes.at(-1)];
-  row("the worker's memory after each 2,000 of 10,000 transactions", `${sizes.join(", ")} MiB`, "", {
+  for (let part = 0; part < 20; part++) sizes.push(await rate(16, job).then(() => memoryOf(pid)));
+  // Single readings swing with the collector.
+  const [first, last] = [median(sizes.slice(0, 10)), median(sizes.slice(10))];
+  row("the worker's memory in the second 5,000 of 10,000 transactions", `${last} MiB`, `the first: ${first} MiB`, {
     text: "goal flat",
-    met: last < first * 1.15,
+    met: last < first * 1.1,
   });
 }
