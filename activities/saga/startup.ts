@@ -60,7 +60,12 @@ export async function wasWipedOut(run: Commit, session: Session): Promise<boolea
   if (earlier.length === 0) return false;
   const now = await session.read(model, "running", evidencePaths(model, [...earlier.flat(), ...unit.changes]));
   const replayed = replay(model, now, earlier);
-  return replayed !== now && isGone(standings(run, replayed));
+  const stood = standings(run, replayed);
+  // Nothing of ours is left in a leaf that someone else has set. In an entry, something may be.
+  const isOverwritten = changesOf(run).map(
+    ({ path }, index) => stood[index] === "other" && nodeAt(model, path).kind === "leaf",
+  );
+  return replayed !== now && isGone(stood.filter((_, index) => !isOverwritten[index]));
 }
 
 /** Makes those of the device's finished commits again that a restart has wiped out before they were saved. */

@@ -74,3 +74,34 @@ test("an undo saves only if the change has reached startup, whoever saved it", a
   await run(stages(["r1", "one"], ["r2", "two"]));
   expect(both(r1!)).toEqual([undefined, undefined]);
 });
+
+test.for([
+  [iface("spare"), { description: "passing" }],
+  ["/naim-lab:system/user[name='guest']", { role: "admin", password: "hunter2" }],
+] as const)("a new session does not take %s, which a later stage deleted, for lost", async ([target, values]) => {
+  const [r1] = await rig.freshLab({ count: 1, profile: { startup: true } });
+  r1!.inject({ on: "unlock", nth: 2, do: "drop" });
+  const report = await rig.client.execute([
+    { operation: "create", target, values, order: 0 },
+    { operation: "delete", target, order: 1 },
+    describeEth0("r1", "stays", { order: 1 }),
+  ]);
+  expect(report).toMatchObject({ status: "success", warnings: [] });
+  r1!.reboot();
+  expect([r1!.get(target), r1!.get(DESCRIPTION)]).toEqual([undefined, "stays"]);
+});
+
+test("an operator's edit of one leaf does not hide that a reboot has wiped out the stages", async () => {
+  const [r1, r2] = await lab();
+  const create = { operation: "create", target: "/naim-lab:system/user[name='guest']", context: { device: "r1" } };
+  await run({ ...create, values: { role: "admin", password: "first" } });
+  const before = r1!.get(create.target);
+  r2!.inject({ on: "commit", do: () => (r1!.set(DESCRIPTION, "rival", "startup"), r1!.reboot(), "refuse") });
+  const report = await run([
+    { ...create, operation: "delete", order: 0 },
+    { ...create, values: { role: "admin", password: "second" }, order: 1 },
+    describeEth0("r1", "ours", { order: 1 }),
+    describeEth0("r2", "refused", { order: 2 }),
+  ]);
+  expect([report.status, r1!.get(create.target), ...both(r1!)]).toEqual(["partial_failure", before, "rival", "rival"]);
+});

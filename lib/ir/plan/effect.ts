@@ -129,12 +129,14 @@ export const isThere = (standings: readonly Standing[]): boolean =>
 export const isGone = (standings: readonly Standing[]): boolean =>
   standings.includes("before") && standings.every((standing) => standing === "before" || standing === "either");
 
-/** `tree` with each of the commits, in order, made again if none of it is there. */
+/**
+ * `tree` with the commits made again, from the first of which nothing is there. Those after it may look half there,
+ * but one of them may have taken that first one back.
+ */
 export function replay(model: Model, tree: Tree, commits: readonly (readonly Change[])[]): Tree {
-  return commits.reduce((now, changes) => {
-    const standings = changes.map((change) => standingOf(model, now, change, true));
-    return isGone(standings) ? revert(model, now, changes.map(inverseOf), true).tree : now;
-  }, tree);
+  const first = commits.findIndex((changes) => isGone(changes.map((change) => standingOf(model, tree, change, true))));
+  const lost = first < 0 ? [] : commits.slice(first);
+  return lost.reduce((now, changes) => revert(model, now, changes.map(inverseOf), true).tree, tree);
 }
 
 /** How `now` departs from the before-image. A projected image is only what we expected the device to store. */
