@@ -86,9 +86,7 @@ function actors(entries: readonly Entry[]): Set<string> {
 export async function compensateAll(runs: readonly Compensation[], entries: readonly Entry[]): Promise<void> {
   const acted = actors(entries);
   const due = runs.filter(({ unit }) => unit.triggers.some((device) => acted.has(`${unit.operations[0]} ${device}`)));
-  const turns = new Map<string, Compensation[]>();
-  for (const run of due.toSorted((a, b) => (b.unit.operations[0] ?? 0) - (a.unit.operations[0] ?? 0))) {
-    turns.getOrInsert(run.unit.pointer, []).push(run);
-  }
+  const latestFirst = due.toSorted((a, b) => (b.unit.operations[0] ?? 0) - (a.unit.operations[0] ?? 0));
+  const turns = Map.groupBy(latestFirst, ({ unit }) => unit.pointer);
   for (const turn of turns.values()) await byDevice(turn, (own) => Promise.all(own.map(compensate)));
 }

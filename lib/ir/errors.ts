@@ -97,7 +97,7 @@ export function mergeErrors(errors: readonly IrError[]): IrError[] {
   const merged = new Map<string, { error: IrError; devices: Set<string> }>();
   for (const error of errors) {
     const key = JSON.stringify([error.error_type, error.field_path, error.message]);
-    const entry = merged.getOrInsert(key, { error, devices: new Set() });
+    const entry = merged.getOrInsertComputed(key, () => ({ error, devices: new Set() }));
     for (const device of error.devices ?? []) entry.devices.add(device);
   }
   return Array.from(merged.values(), ({ error, devices }) =>

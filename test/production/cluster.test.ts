@@ -8,7 +8,7 @@ import type { LabDevice } from "../../lab/device.js";
 import { openStore } from "../../lib/store/store.js";
 import { connect, type Host } from "../mcp/host.js";
 import { needs } from "../support/needs.js";
-import { describeEth0, iface } from "../support/rig.js";
+import { describeEth0, hold, iface } from "../support/rig.js";
 import { type Cluster, type Member, soon, startCluster } from "./cluster.js";
 
 const DESCRIPTION = `${iface("eth0")}/description`;
@@ -21,10 +21,7 @@ describe.runIf(needs("postgresql"))("two workers and two HTTP servers", { timeou
   const outcomeOf = (id: string) => hosts[1]!.call("get_transaction", { transaction_id: id, wait_seconds: 50 });
 
   /** Resolves, with the function that lets it go on, once r2 has a commit that it has not answered. */
-  const holdCommit = () =>
-    new Promise<() => void>((held) =>
-      devices[1]!.inject({ on: "commit", when: "after", do: () => new Promise<void>((release) => held(release)) }),
-    );
+  const holdCommit = () => hold(devices[1]!, "commit", "after");
 
   async function busyWorker(candidates: Member[]) {
     const busy = await Promise.all(

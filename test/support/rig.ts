@@ -28,8 +28,10 @@ export const describeEth0 = (device: string | string[], description: string, mor
 export const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 30_000, interval: 25 });
 
 /** Resolves, with the function that lets it go on, once the device has that request. */
-export const hold = (device: LabDevice, on: string) =>
-  new Promise<() => void>((held) => device.inject({ on, do: () => new Promise<void>((release) => held(release)) }));
+export const hold = (device: LabDevice, on: string, when?: "after") =>
+  new Promise<() => void>((held) =>
+    device.inject({ on, when, do: () => new Promise<void>((release) => held(release)) }),
+  );
 
 /** Short budgets, so that tests of giving up are quick. */
 const SAGA = { lock_wait: 1, connect_wait: 1, recovery_wait: 3 };

@@ -43,7 +43,10 @@ export class AnsibleTree {
   constructor(private readonly file: string) {}
 
   group(name: string): Group {
-    return this.groups.getOrInsert(name, { parents: new Set(name === "all" ? [] : ["all"]), variables: {} });
+    return this.groups.getOrInsertComputed(name, () => ({
+      parents: new Set(name === "all" ? [] : ["all"]),
+      variables: {},
+    }));
   }
 
   /** `pattern` may have ranges and a port: `edge[01:12]:830`. */

@@ -33,7 +33,7 @@ export function select(model: Model, paths: readonly InstancePath[]): Selection 
       // A content match on a leaf-list's value would hide the whole parent when it fails.
       const keys = node.kind === "list" ? step.keys : undefined;
       const id = keys ? entryId(keys) : EVERY;
-      const entries = selection.children.getOrInsert(node, new Map<string, Selection>());
+      const entries = selection.children.getOrInsertComputed(node, () => new Map<string, Selection>());
       selection = entries.get(id) ?? { node, keys, whole: false, children: new Map() };
       entries.set(id, selection);
     }

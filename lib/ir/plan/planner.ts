@@ -57,7 +57,7 @@ export class Planner {
 
   observed(operation: number, device: string): Observation {
     const key = `${operation} ${device}`;
-    return this.observations.getOrInsert(key, { checks: new Map() });
+    return this.observations.getOrInsertComputed(key, () => ({ checks: new Map() }));
   }
 
   private onDevice<T>(device: string, step: (findings: Findings) => T): T | undefined {

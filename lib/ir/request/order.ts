@@ -55,12 +55,7 @@ function byDependency(operations: readonly Operation[]): Operation[][] {
 }
 
 function byNumber(operations: readonly Operation[]): Operation[][] {
-  const levels = new Map<number, Operation[]>();
-  for (const operation of operations) {
-    const order = Number(operation.ir.order ?? 0);
-    const level = levels.getOrInsert(order, []);
-    level.push(operation);
-  }
+  const levels = Map.groupBy(operations, ({ ir }) => Number(ir.order ?? 0));
   return [...levels].sort(([a], [b]) => a - b).map(([, level]) => level);
 }
 

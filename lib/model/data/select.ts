@@ -50,7 +50,7 @@ function selectionOf(paths: readonly InstancePath[]): Selection {
   for (const path of paths) {
     let selection = root;
     for (const { member, keys } of path) {
-      const slot: Slot = selection.members.getOrInsert(member, { entries: new Map() });
+      const slot: Slot = selection.members.getOrInsertComputed(member, () => ({ entries: new Map() }));
       selection = keys ? (slot.entries.get(entryId(keys)) ?? emptySelection(keys)) : (slot.every ??= emptySelection());
       if (keys) slot.entries.set(entryId(keys), selection);
     }
